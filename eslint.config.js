@@ -1,0 +1,40 @@
+const js = require('@eslint/js');
+const globals = require('globals');
+const typescript = require('typescript-eslint');
+
+const ban = (message, ...group) => ({ group, message });
+const bindings = ban('import bindings from src/terraform/bindings.ts', '@cdktf/*', 'cdktf/lib/*');
+const framework = ban('this layer must load without CDKTF', 'cdktf', 'constructs');
+const stacks = ban('imports run one way: stacks, constructs, model', '**/stacks/**', '**/stacks');
+const commandLine = ban(
+  'the library must not load the command line or its dependencies',
+  ...['**/cli/**', '@aws-sdk/*', '@kubernetes/*', '@inquirer/*', 'commander'],
+);
+const constructLayers = '(terraform|kubernetes|handoff|hub|spoke|registry|gitops|tanzu|testing)';
+const forbid = (files, patterns, ignores = []) => ({
+  files,
+  ignores,
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+
+module.exports = typescript.config(
+  { ignores: ['dist', '.rig', '**/cdktf.out'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ['**/*.ts'], extends: [typescript.configs.recommended] },
+  { files: ['test/**'], languageOptions: { globals: globals.jest } },
+  forbid(['stacks/**'], [bindings, commandLine]),
+  forbid(['src/**'], [bindings, commandLine, stacks], ['src/terraform/bindings.ts', 'src/testing/**']),
+  forbid(['src/testing/**'], [bindings, commandLine]),
+  forbid(
+    ['src/model/**'],
+    [
+      ...[bindings, commandLine, stacks, framework],
+      { regex: `^(\\.\\./)+${constructLayers}/`, message: 'the model imports no construct' },
+    ],
+  ),
+  forbid(
+    ['cli/**', 'runtime/**'],
+    [bindings, stacks, framework, { regex: '/src(/(?!model/)|$)', message: 'only the model may be imported here' }],
+  ),
+);

@@ -1,0 +1,3 @@
+// The app that cdktf.json starts in this checkout.
+require('./ensure-built')();
+require('../dist/stacks/main');

@@ -1,0 +1,32 @@
+// Builds dist/. `--types` adds the declarations, which take most of the time and only a package needs.
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const esbuild = require('esbuild');
+const { root, dist, stamp, sourceFiles } = require('./layout');
+
+function build({ types }) {
+  const started = new Date();
+  const typeScriptIn = (...folders) => sourceFiles(folders).filter((file) => file.endsWith('.ts'));
+  const common = { platform: 'node', target: 'node20', format: 'cjs', absWorkingDir: root, logLevel: 'warning' };
+
+  fs.rmSync(dist, { recursive: true, force: true });
+  esbuild.buildSync({ ...common, entryPoints: typeScriptIn('src', 'stacks', 'cli'), outbase: root, outdir: dist });
+  for (const file of sourceFiles(['assets'])) fs.cpSync(file, path.join(dist, path.relative(root, file)));
+
+  // Terraform runs these from a stack's folder, on machines with no node_modules.
+  for (const main of typeScriptIn('runtime').filter((file) => path.basename(file) === 'main.ts')) {
+    const outfile = path.join(dist, 'assets', path.basename(path.dirname(main)), 'main.cjs');
+    esbuild.buildSync({ ...common, entryPoints: [main], bundle: true, minify: true, outfile });
+  }
+
+  if (types) {
+    const tsc = require.resolve('typescript/bin/tsc');
+    execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'], { cwd: root, stdio: 'inherit' });
+  }
+  fs.writeFileSync(stamp, '');
+  fs.utimesSync(stamp, started, started);
+}
+
+if (require.main === module) build({ types: process.argv.includes('--types') });
+module.exports = { build };
