@@ -1,0 +1,12 @@
+const unit = require('../../jest.config');
+
+module.exports = {
+  ...unit,
+  roots: ['<rootDir>/test/e2e'],
+  globalSetup: '<rootDir>/test/rig/jest/setup.js',
+  testEnvironment: '<rootDir>/test/rig/jest/environment.js',
+  // jest starts the files that took longest last time first, and the largest on a first run.
+  maxWorkers: 2,
+  testTimeout: 900_000,
+  slowTestThreshold: 300,
+};

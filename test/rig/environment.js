@@ -1,0 +1,57 @@
+// The environment of the rig's programs. It inherits nothing that could lead to real credentials or hosts.
+const fs = require('node:fs');
+const path = require('node:path');
+const { DEFAULT_REGION } = require('./names');
+const { PROVIDERS, bin, mirror, providerFolder } = require('./programs');
+
+function writeTerraformConfig(file, overrides) {
+  const lines = overrides.map((name) => `    "hashicorp/${name}" = ${JSON.stringify(providerFolder(name))}\n`);
+  const block = overrides.length ? `  dev_overrides {\n${lines.join('')}  }\n` : '';
+  fs.writeFileSync(
+    file,
+    `provider_installation {\n${block}  filesystem_mirror { path = ${JSON.stringify(mirror)} }\n}\n`,
+  );
+  return file;
+}
+
+function createEnvironment(dir, awsUrl) {
+  const [home, tmp] = ['home', 'tmp'].map((name) => path.join(dir, name));
+  for (const folder of [path.join(home, '.aws'), tmp]) fs.mkdirSync(folder, { recursive: true });
+  const base = {
+    PATH: [bin, path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+    HOME: home,
+    TMPDIR: tmp,
+    LANG: 'C.UTF-8',
+    NO_COLOR: '1',
+    // Go programs spend a third of their time collecting garbage at the default of 100.
+    GOGC: '400',
+    GOMEMLIMIT: '1500MiB',
+    CHECKPOINT_DISABLE: '1',
+    DISABLE_VERSION_CHECK: 'true',
+    TF_IN_AUTOMATION: '1',
+    TF_CLI_CONFIG_FILE: writeTerraformConfig(path.join(dir, 'mirror.tfrc'), []),
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_REGION: DEFAULT_REGION,
+    AWS_ENDPOINT_URL: awsUrl,
+    AWS_ENDPOINT_URL_STS: awsUrl,
+    HTTPS_PROXY: awsUrl,
+    NO_PROXY: '127.0.0.1',
+  };
+  const fastTerraform = {
+    // Overrides spare `init` and every later command from hashing the 1.2 GB AWS provider.
+    TF_CLI_CONFIG_FILE: writeTerraformConfig(path.join(dir, 'overrides.tfrc'), Object.keys(PROVIDERS)),
+    TF_DISABLE_PLUGIN_TLS: '1',
+    // Providers otherwise write every trace line, for Terraform to parse and drop.
+    TF_LOG_SDK: 'off',
+    TF_LOG_PROVIDER_AWS: 'off',
+  };
+  return { base, fastTerraform };
+}
+
+const credentialVariables = ({ accessKeyId, secretAccessKey, sessionToken }) => ({
+  AWS_ACCESS_KEY_ID: accessKeyId,
+  AWS_SECRET_ACCESS_KEY: secretAccessKey,
+  ...(sessionToken && { AWS_SESSION_TOKEN: sessionToken }),
+});
+
+module.exports = { createEnvironment, credentialVariables };

@@ -1,0 +1,20 @@
+const { TestEnvironment } = require('jest-environment-node');
+
+/** Tells a file's rigs whether a test failed, so that they keep their logs, and stops any that it left running. */
+module.exports = class RigEnvironment extends TestEnvironment {
+  #session = { failed: false, rigs: [] };
+
+  async setup() {
+    await super.setup();
+    this.global.rigSession = this.#session;
+  }
+
+  handleTestEvent({ name }) {
+    if (name === 'test_fn_failure' || name === 'hook_failure') this.#session.failed = true;
+  }
+
+  async teardown() {
+    await Promise.all(this.#session.rigs.map((rig) => rig.stop()));
+    await super.teardown();
+  }
+};

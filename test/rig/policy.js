@@ -1,0 +1,34 @@
+const { accountOf } = require('./names');
+
+/** Whether the documents allow a request, in the opinion of an evaluator that is not ours. */
+async function evaluate(request) {
+  const { runSimulation } = require('@cloud-copilot/iam-simulate');
+  const { principal, action, resource, identityPolicies = [], resourcePolicy, boundary, context } = request;
+  const principalKeys = /^arn:.*:(role|user)\//.test(principal)
+    ? { 'aws:PrincipalArn': principal, 'aws:PrincipalAccount': accountOf(principal) }
+    : {};
+  const accountId = request.resourceAccount ?? (accountOf(resource) || accountOf(principal));
+  const outcome = await runSimulation(
+    {
+      request: {
+        principal,
+        action,
+        resource: { resource, accountId },
+        contextVariables: { ...principalKeys, 'aws:ResourceAccount': accountId, ...context },
+      },
+      identityPolicies: identityPolicies.map((policy, index) => ({ name: `policy-${index}`, policy })),
+      permissionBoundaryPolicies: boundary && [{ name: 'boundary', policy: boundary }],
+      resourcePolicy,
+      serviceControlPolicies: [],
+      resourceControlPolicies: [],
+    },
+    {},
+  );
+  // Never a denial: a test that expects one would pass on a typo.
+  if (outcome.resultType === 'error') {
+    throw new Error(`cannot evaluate ${action} on ${resource}: ${JSON.stringify(outcome.errors)}`);
+  }
+  return outcome.overallResult === 'Allowed';
+}
+
+module.exports = { evaluate };

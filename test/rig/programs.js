@@ -1,0 +1,104 @@
+// Installs the rig's programs from conda-forge, once per user and package list.
+const { spawnSync } = require('node:child_process');
+const { createHash } = require('node:crypto');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
+
+/** The first three are exactly the versions of the CDKTF bindings. */
+const PROVIDERS = { aws: '6.25.0', kubernetes: '2.38.0', helm: '3.1.1', time: '0.14.0', http: '3.6.0' };
+const PACKAGES = [
+  ...Object.entries(PROVIDERS).map(([name, version]) => `terraform-provider-${name}=${version}`),
+  'terraform=1.15.5',
+  'opentofu=1.11.5',
+  'kubernetes-server=1.34.3',
+  'kubernetes-client=1.34.3',
+  'kubernetes-helm=4.2.0',
+  'etcd=3.4.16',
+  'argocd-cli=3.4.3',
+  'redis-server=8.8.0',
+  'moto=5.1.22',
+  'awscli=2.36.47',
+  'python=3.12',
+];
+const ARGO_CD_NAMES = ['application-controller', 'applicationset-controller', 'repo-server', 'k8s-auth'];
+
+const cache =
+  process.env.RIG_CACHE ??
+  path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'cdktf-argocd-fleet');
+const prefix = path.resolve(cache, createHash('sha256').update(PACKAGES.join()).digest('hex').slice(0, 12));
+const bin = path.join(prefix, 'bin');
+const mirror = path.join(prefix, 'plugins');
+const stamp = path.join(prefix, '.installed');
+
+const providerFolder = (name, registry = 'registry.terraform.io') =>
+  path.join(mirror, registry, 'hashicorp', name, PROVIDERS[name], 'linux_amd64');
+const providerProgram = (name, registry) =>
+  path.join(providerFolder(name, registry), `terraform-provider-${name}_v${PROVIDERS[name]}`);
+const onPath = (program) => !spawnSync(program, ['--version'], { stdio: 'ignore' }).error;
+
+async function installPrograms() {
+  if (fs.existsSync(stamp)) return;
+  if (process.platform !== 'linux' || process.arch !== 'x64') {
+    throw new Error(`the end-to-end rig runs on Linux x86-64, not ${process.platform} ${process.arch}`);
+  }
+  if (!onPath('git')) throw new Error('the end-to-end rig needs git on PATH');
+  const installer = ['micromamba', 'mamba', 'conda'].find(onPath);
+  if (!installer) {
+    throw new Error(
+      `the end-to-end rig needs micromamba, mamba or conda on PATH, to install from conda-forge: ${PACKAGES.join(' ')}`,
+    );
+  }
+  await withLock(`${prefix}.lock`, () => {
+    if (!fs.existsSync(stamp)) install(installer);
+  });
+}
+
+function install(installer) {
+  console.error(`Installing the rig's programs (about 4 GB) into ${prefix}`);
+  fs.rmSync(prefix, { recursive: true, force: true });
+  const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge'];
+  const result = spawnSync(installer, [...args, ...PACKAGES], { encoding: 'utf8', maxBuffer: Infinity });
+  if (result.status !== 0) {
+    throw new Error(`${installer} could not install ${PACKAGES.join(' ')}:\n${result.stdout}${result.stderr}`);
+  }
+  for (const name of ARGO_CD_NAMES) fs.symlinkSync('argocd', path.join(bin, `argocd-${name}`));
+  for (const name of Object.keys(PROVIDERS)) {
+    // OpenTofu looks under its own registry's name, and follows no symbolic link.
+    fs.mkdirSync(providerFolder(name, 'registry.opentofu.org'), { recursive: true });
+    fs.linkSync(providerProgram(name), providerProgram(name, 'registry.opentofu.org'));
+  }
+  fs.writeFileSync(stamp, PACKAGES.join('\n'));
+}
+
+/** A lock that names its holder, so that one left by a dead process is taken over. */
+async function withLock(file, work) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  for (;;) {
+    try {
+      fs.symlinkSync(String(process.pid), file);
+      break;
+    } catch (error) {
+      if (error.code !== 'EEXIST') throw error;
+      await sleep(1000);
+      if (isAbandoned(file)) fs.rmSync(file, { force: true });
+    }
+  }
+  try {
+    await work();
+  } finally {
+    fs.unlinkSync(file);
+  }
+}
+
+function isAbandoned(lock) {
+  try {
+    process.kill(Number(fs.readlinkSync(lock)), 0);
+    return false;
+  } catch (error) {
+    return error.code === 'ESRCH';
+  }
+}
+
+module.exports = { PROVIDERS, prefix, bin, mirror, providerFolder, providerProgram, installPrograms, withLock };

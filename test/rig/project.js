@@ -1,0 +1,249 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const { eventually } = require('./eventually');
+const { readJson, writeFiles } = require('./files');
+const { checked, plainText } = require('./processes');
+const { PROVIDERS } = require('./programs');
+
+const repository = path.join(__dirname, '..', '..');
+const OVERRIDES_WARNING =
+  /Warning: Provider development overrides are in effect\n[^]*?(published\s+releases|unexpectedly)\.\n/g;
+const shellWord = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** A folder with an app, and Terraform to run on its stacks. */
+class Project {
+  #rig;
+  #options;
+  #source;
+  #initialized = new Set();
+  #plans = 0;
+
+  constructor(rig, options = {}) {
+    this.#rig = rig;
+    this.#options = { binary: 'terraform', ...options };
+    this.dir = rig.folder('project');
+    this.fleetFile = path.join(this.dir, 'fleet.yaml');
+    fs.mkdirSync(path.join(this.dir, 'node_modules'));
+    fs.symlinkSync(repository, path.join(this.dir, 'node_modules', 'cdktf-argocd-fleet'));
+    this.#writeSource(options);
+  }
+
+  #writeSource({ fleet, app, stacks, files }) {
+    writeFiles(this.dir, files);
+    if (fleet !== undefined) writeFiles(this.dir, { 'fleet.yaml': fleet });
+    if (stacks) this.#source = { stacks };
+    if (app && /^\S+\.[cm]?[jt]s$/.test(app)) {
+      const file = [this.dir, repository].map((folder) => path.resolve(folder, app)).find(fs.existsSync) ?? app;
+      this.#source = { args: app.endsWith('ts') ? ['--require', require.resolve('tsx/cjs'), file] : [file] };
+    } else if (app) {
+      writeFiles(this.dir, { 'app.js': app });
+      this.#source = { args: ['app.js'] };
+    }
+    this.#source ??= { args: [path.join(repository, 'scripts', 'app.js')] };
+    const command = [process.execPath, ...(this.#source.args ?? [])].map(shellWord).join(' ');
+    const settings = { language: 'typescript', app: command, projectId: 'rig', sendCrashReports: 'false' };
+    writeFiles(this.dir, { 'cdktf.json': JSON.stringify(settings) });
+  }
+
+  #start(program, args, cwd, { as = this.#options.as, env } = {}) {
+    const command = this.#rig.processes.command(program, args, {
+      cwd,
+      env: {
+        ...this.#rig.env(as),
+        ...this.#rig.fastTerraformEnv,
+        FLEET: this.fleetFile,
+        NODE_PATH: path.join(repository, 'node_modules'),
+        TSX_TSCONFIG_PATH: path.join(repository, 'tsconfig.json'),
+        TERRAFORM_BINARY_NAME: this.#options.binary,
+        ...this.#options.env,
+        ...env,
+      },
+    });
+    const started = Date.now();
+    const done = command.done.then((result) => {
+      const text = result.text.replace(OVERRIDES_WARNING, '');
+      const heading = `\n$ ${[program, ...args].join(' ')}\n# in ${cwd}: exit ${result.code} after ${Date.now() - started} ms\n`;
+      fs.appendFileSync(path.join(this.#rig.processes.logs, 'commands.log'), heading + text);
+      return { ...result, text };
+    });
+    return { ...command, done };
+  }
+
+  async synth({ hcl = false, check = true, args = [], ...options } = {}) {
+    this.#writeSource(options);
+    this.#initialized.clear();
+    if (this.#source.stacks) return this.#writeStacks();
+    const env = {
+      CDKTF_OUTDIR: path.join(this.dir, 'cdktf.out'),
+      ...(hcl && { SYNTH_HCL_OUTPUT: 'true' }),
+      ...options.env,
+    };
+    const result = await this.#start(process.execPath, [...this.#source.args, ...args], this.dir, { ...options, env })
+      .done;
+    if (result.code === 0 && fs.existsSync(path.join(this.dir, 'cdktf.out', 'manifest.json'))) {
+      // Terraform would read both forms.
+      for (const stack of this.stackNames())
+        fs.rmSync(path.join(this.stackDir(stack), hcl ? 'cdk.tf.json' : 'cdk.tf'), { force: true });
+    }
+    return check ? checked(result, 'synth') : result;
+  }
+
+  #writeStacks() {
+    const stacks = {};
+    for (const [name, config] of Object.entries(this.#source.stacks)) {
+      const used = Object.keys(config.provider ?? {}).map((each) => [each, { source: each, version: PROVIDERS[each] }]);
+      const terraform = { required_providers: Object.fromEntries(used), ...config.terraform };
+      writeFiles(this.stackDir(name), { 'cdk.tf.json': JSON.stringify({ ...config, terraform }, null, 2) });
+      stacks[name] = { dependencies: [] };
+    }
+    writeFiles(this.dir, { 'cdktf.out/manifest.json': JSON.stringify({ stacks }) });
+    return { code: 0, stdout: '', stderr: '', text: '' };
+  }
+
+  stackDir(stack) {
+    return path.join(this.dir, 'cdktf.out', 'stacks', stack);
+  }
+
+  stackNames() {
+    const { stacks } = readJson(path.join(this.dir, 'cdktf.out', 'manifest.json'));
+    const ordered = new Set();
+    const visit = (name) => {
+      if (!ordered.has(name)) stacks[name].dependencies.forEach(visit);
+      ordered.add(name);
+    };
+    Object.keys(stacks).forEach(visit);
+    return [...ordered];
+  }
+
+  config(stack) {
+    return readJson(path.join(this.stackDir(stack), 'cdk.tf.json'));
+  }
+
+  async spawn(stack, args, options = {}) {
+    const cwd = this.stackDir(stack);
+    if (!fs.existsSync(cwd)) throw new Error(`there is no stack ${stack} in ${this.dir}: was it synthesized?`);
+    const { binary = this.#options.binary } = options;
+    if (!this.#initialized.has(`${binary} ${stack}`)) {
+      checked(
+        await this.#start(binary, ['init', '-input=false', '-reconfigure', '-no-color'], cwd, options).done,
+        'init',
+      );
+      this.#initialized.add(`${binary} ${stack}`);
+    }
+    const [verb, ...rest] = args;
+    const env = { [`TF_CLI_ARGS_${verb}`]: '-no-color', ...options.env };
+    const { output, signal, done } = this.#start(binary, [verb, ...rest], cwd, { ...options, env });
+    const printed = () => plainText(output.stdout + output.stderr);
+    return {
+      done,
+      waitFor: (pattern) => eventually(() => Boolean(printed().match(pattern)), { interval: 50, timeout: 300_000 }),
+      interrupt: () => signal('SIGINT'), // To the whole group, as a terminal does.
+    };
+  }
+
+  async terraform(stack, args, options) {
+    return (await this.spawn(stack, args, options)).done;
+  }
+
+  async plan(stack, { args = [], ...options } = {}) {
+    const file = path.join(this.dir, `${stack}-${++this.#plans}.tfplan`);
+    const result = await this.terraform(
+      stack,
+      ['plan', '-input=false', '-detailed-exitcode', `-out=${file}`, ...args],
+      options,
+    );
+    let shown;
+    const json = async () => {
+      if (result.code === 1) checked(result, `plan of ${stack}`);
+      shown ??= checked(await this.terraform(stack, ['show', '-json', file], options), 'show').stdout;
+      return JSON.parse(shown);
+    };
+    const changes = async () =>
+      ((await json()).resource_changes ?? [])
+        .filter(({ change }) => change.actions[0] !== 'no-op' || change.importing)
+        .map(({ address, type, change: { actions, before, after, importing } }) => ({
+          address,
+          type,
+          actions,
+          before,
+          after,
+          importing,
+        }));
+    return { ...result, file, json, changes };
+  }
+
+  async #change(verb, stack, { args = [], plan, check = true, ...options } = {}) {
+    const result = await this.terraform(
+      stack,
+      [verb, '-input=false', '-auto-approve', ...args, ...(plan ? [plan.file] : [])],
+      options,
+    );
+    return check ? checked(result, `${verb} of ${stack}`) : result;
+  }
+
+  apply(stack, options) {
+    return this.#change('apply', stack, options);
+  }
+
+  destroy(stack, options) {
+    return this.#change('destroy', stack, options);
+  }
+
+  /** Stops at the first failure. The result has the last exit code, and everything that was printed. */
+  async #changeAll(verb, stacks, options) {
+    const all = { code: 0, stdout: '', stderr: '', text: '' };
+    for (const stack of stacks) {
+      const result = await this.#change(verb, stack, options);
+      for (const stream of ['stdout', 'stderr', 'text']) all[stream] += result[stream];
+      if (result.code !== 0) return { ...all, code: result.code };
+    }
+    return all;
+  }
+
+  applyAll(options) {
+    return this.#changeAll('apply', this.stackNames(), options);
+  }
+
+  destroyAll(options) {
+    return this.#changeAll('destroy', this.stackNames().reverse(), options);
+  }
+
+  state(stack) {
+    const backendFile = path.join(this.stackDir(stack), '.terraform', 'terraform.tfstate');
+    const backend = fs.existsSync(backendFile) ? readJson(backendFile).backend : undefined;
+    if (backend && backend.type !== 'local')
+      throw new Error(`${stack} has no local state: use terraform(stack, ['state', 'pull'])`);
+    const file = path.resolve(this.stackDir(stack), backend?.config.path ?? 'terraform.tfstate');
+    const text = fs.readFileSync(file, 'utf8');
+    const state = JSON.parse(text);
+    const resources = {};
+    for (const { mode, type, name, instances } of state.resources) {
+      for (const { index_key: key, attributes } of instances) {
+        resources[
+          `${mode === 'data' ? 'data.' : ''}${type}.${name}${key === undefined ? '' : `[${JSON.stringify(key)}]`}`
+        ] = attributes;
+      }
+    }
+    const outputs = Object.fromEntries(Object.entries(state.outputs).map(([name, { value }]) => [name, value]));
+    return { text, addresses: Object.keys(resources), resources, outputs };
+  }
+
+  cdktf(...args) {
+    const options = typeof args.at(-1) === 'object' ? args.pop() : {};
+    const extra = {
+      deploy: ['--auto-approve', '--skip-provider-lock', '--parallelism=2'],
+      destroy: ['--auto-approve', '--skip-provider-lock', '--parallelism=2'],
+      diff: ['--skip-provider-lock'],
+    };
+    this.#initialized.clear();
+    const cli = path.join(repository, 'node_modules', 'cdktf-cli', 'bundle', 'bin', 'cdktf');
+    return this.#start(
+      process.execPath,
+      [cli, ...args, ...(extra[args[0]] ?? []), ...(options.args ?? [])],
+      this.dir,
+      options,
+    ).done;
+  }
+}
+
+module.exports = { Project };
