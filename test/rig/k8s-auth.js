@@ -7,7 +7,7 @@ const { callControl } = require('./http');
 
 const [bin, ...args] = process.argv.slice(2);
 const run = `run-${randomBytes(6).toString('hex')}`;
-const env = { ...process.env, AWS_SDK_UA_APP_ID: run };
+const env = { ...process.env, AWS_SDK_UA_APP_ID: run, AWS_ROLE_SESSION_NAME: run };
 if (env.AWS_CONTAINER_CREDENTIALS_FULL_URI) env.AWS_CONTAINER_CREDENTIALS_FULL_URI += `?run=${run}`;
 
 const child = spawn(path.join(bin, 'argocd-k8s-auth'), args, { env, stdio: 'inherit' });

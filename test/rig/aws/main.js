@@ -29,7 +29,8 @@ async function parse(incoming) {
     service: signedFor ?? (action === 'AssumeRoleWithWebIdentity' ? 'sts' : undefined),
     input: isJson ? JSON.parse(body) : {},
     caller: identities.get(accessKey),
-    run: /\bapp\/(run-\w+)/.exec(headers['user-agent'])?.[1] ?? url.searchParams.get('run') ?? undefined,
+    // The mark that k8s-auth.js puts wherever the SDK lets it.
+    run: /\brun-[0-9a-f]{12}\b/.exec([headers['user-agent'], url.search, form.get('RoleSessionName')].join(' '))?.[0],
   };
 }
 
