@@ -7,7 +7,7 @@ const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 /** The first three are exactly the versions of the CDKTF bindings. */
-const PROVIDERS = { aws: '6.25.0', kubernetes: '2.38.0', helm: '3.1.1', time: '0.14.0', http: '3.6.0' };
+const PROVIDERS = { aws: '6.25.0', kubernetes: '2.38.0', helm: '3.1.1', time: '0.14.0', external: '2.4.0' };
 const PACKAGES = [
   ...Object.entries(PROVIDERS).map(([name, version]) => `terraform-provider-${name}=${version}`),
   'terraform=1.15.5',
