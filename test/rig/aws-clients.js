@@ -1,13 +1,15 @@
 // AWS as a client sees it.
+const { Agent } = require('node:http');
+
 const CLIENTS = { eks: 'EKS', iam: 'IAM', sts: 'STS', ec2: 'EC2', ssm: 'SSM' };
 
 /** Each client is loaded when first used: EC2's alone takes a second. */
 function awsClients({ endpoint, credentials, region }) {
-  const { Agent } = require('node:http');
   const clients = {};
   for (const [service, name] of Object.entries(CLIENTS)) {
     const get = () => {
       const Client = require(`@aws-sdk/client-${service}`)[name];
+      // With an agent given, the SDK needs no dynamic import, which jest forbids.
       const requestHandler = { httpAgent: new Agent() };
       return new Client({
         endpoint,

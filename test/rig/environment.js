@@ -23,14 +23,13 @@ function createEnvironment(dir, awsUrl) {
     TMPDIR: tmp,
     LANG: 'C.UTF-8',
     NO_COLOR: '1',
-    // Go programs spend a third of their time collecting garbage at the default of 100.
-    GOGC: '400',
-    GOMEMLIMIT: '1500MiB',
+    GOGC: '200', // Trades memory for less time collecting garbage.
     CHECKPOINT_DISABLE: '1',
     DISABLE_VERSION_CHECK: 'true',
     TF_IN_AUTOMATION: '1',
     TF_CLI_CONFIG_FILE: writeTerraformConfig(path.join(dir, 'mirror.tfrc'), []),
     AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     AWS_REGION: DEFAULT_REGION,
     AWS_ENDPOINT_URL: awsUrl,
     AWS_ENDPOINT_URL_STS: awsUrl,
@@ -40,6 +39,7 @@ function createEnvironment(dir, awsUrl) {
   const fastTerraform = {
     // Overrides spare `init` and every later command from hashing the 1.2 GB AWS provider.
     TF_CLI_CONFIG_FILE: writeTerraformConfig(path.join(dir, 'overrides.tfrc'), Object.keys(PROVIDERS)),
+    GOMAXPROCS: '1', // No slower, and leaves the other core to the other test file.
     TF_DISABLE_PLUGIN_TLS: '1',
     // Providers otherwise write every trace line, for Terraform to parse and drop.
     TF_LOG_SDK: 'off',

@@ -16,15 +16,8 @@ function writeFiles(dir, files = {}) {
   }
 }
 
-// Quoted, because Kubernetes reads YAML 1.1, where `no` is false.
-const toYaml = (value) =>
-  YAML.stringify(value, {
-    aliasDuplicateObjects: false,
-    defaultStringType: 'QUOTE_DOUBLE',
-    defaultKeyType: 'PLAIN',
-    lineWidth: 0,
-    doubleQuotedAsJSON: true,
-  });
+// Kubernetes reads YAML 1.1, where a plain `no` is false.
+const toYaml = (value) => YAML.stringify(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 });
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 
 module.exports = { writeFiles, readJson };

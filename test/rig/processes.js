@@ -4,6 +4,7 @@ const fs = require('node:fs');
 const net = require('node:net');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { stripVTControlCharacters } = require('node:util');
 
 const START_TIMEOUT = 180_000;
 
@@ -97,7 +98,7 @@ class Processes {
 
 /** Undoes Terraform's colours, boxes and line wrapping, so that a message can be matched as it was written. */
 function plainText(text) {
-  const plain = require('node:util').stripVTControlCharacters(text);
+  const plain = stripVTControlCharacters(text);
   const unboxed = plain.replace(/^.*?[╷╵]$|^[^│\n]*│ ?/gm, '');
   const start = unboxed.search(/^(Error|Warning): /m);
   if (start < 0) return unboxed;

@@ -6,8 +6,7 @@ const { checked, plainText } = require('./processes');
 const { PROVIDERS } = require('./programs');
 
 const repository = path.join(__dirname, '..', '..');
-const OVERRIDES_WARNING =
-  /Warning: Provider development overrides are in effect\n[^]*?(published\s+releases|unexpectedly)\.\n/g;
+const OVERRIDES_WARNING = /Warning: Provider development overrides are in effect\n[^]*?\n - [^]*?\n\n[^]*?(\n\n|$)/g;
 const shellWord = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** A folder with an app, and Terraform to run on its stacks. */
@@ -15,7 +14,8 @@ class Project {
   #rig;
   #options;
   #source;
-  #initialized = new Set();
+  /** By stack, the binary and backend that it was last initialized for. */
+  #initialized = new Map();
   #plans = 0;
 
   constructor(rig, options = {}) {
@@ -71,7 +71,6 @@ class Project {
 
   async synth({ hcl = false, check = true, args = [], ...options } = {}) {
     this.#writeSource(options);
-    this.#initialized.clear();
     if (this.#source.stacks) return this.#writeStacks();
     const env = {
       CDKTF_OUTDIR: path.join(this.dir, 'cdktf.out'),
@@ -119,20 +118,28 @@ class Project {
     return readJson(path.join(this.stackDir(stack), 'cdk.tf.json'));
   }
 
+  /** Only when needed: once there is state, `init` hashes the providers that it names, overridden or not. */
+  async #initialize(stack, binary, options) {
+    const cwd = this.stackDir(stack);
+    const settings = fs.existsSync(path.join(cwd, 'cdk.tf.json'))
+      ? JSON.stringify(this.config(stack).terraform)
+      : /^terraform \{[^]*?^\}/m.exec(fs.readFileSync(path.join(cwd, 'cdk.tf'), 'utf8'))?.[0];
+    const wanted = `${binary} ${settings}`;
+    if (this.#initialized.get(stack) === wanted && fs.existsSync(path.join(cwd, '.terraform'))) return;
+    checked(
+      await this.#start(binary, ['init', '-input=false', '-reconfigure', '-no-color'], cwd, options).done,
+      'init',
+    );
+    this.#initialized.set(stack, wanted);
+  }
+
   async spawn(stack, args, options = {}) {
     const cwd = this.stackDir(stack);
     if (!fs.existsSync(cwd)) throw new Error(`there is no stack ${stack} in ${this.dir}: was it synthesized?`);
     const { binary = this.#options.binary } = options;
-    if (!this.#initialized.has(`${binary} ${stack}`)) {
-      checked(
-        await this.#start(binary, ['init', '-input=false', '-reconfigure', '-no-color'], cwd, options).done,
-        'init',
-      );
-      this.#initialized.add(`${binary} ${stack}`);
-    }
-    const [verb, ...rest] = args;
-    const env = { [`TF_CLI_ARGS_${verb}`]: '-no-color', ...options.env };
-    const { output, signal, done } = this.#start(binary, [verb, ...rest], cwd, { ...options, env });
+    await this.#initialize(stack, binary, options);
+    const env = { [`TF_CLI_ARGS_${args[0]}`]: '-no-color', ...options.env };
+    const { output, signal, done } = this.#start(binary, args, cwd, { ...options, env });
     const printed = () => plainText(output.stdout + output.stderr);
     return {
       done,
@@ -235,7 +242,6 @@ class Project {
       destroy: ['--auto-approve', '--skip-provider-lock', '--parallelism=2'],
       diff: ['--skip-provider-lock'],
     };
-    this.#initialized.clear();
     const cli = path.join(repository, 'node_modules', 'cdktf-cli', 'bundle', 'bin', 'cdktf');
     return this.#start(
       process.execPath,
