@@ -1,0 +1,57 @@
+const PARTITION_BY_REGION_PREFIX = {
+  'cn-': 'aws-cn',
+  'us-gov-': 'aws-us-gov',
+  'us-iso-': 'aws-iso',
+  'us-isob-': 'aws-iso-b',
+  'eu-isoe-': 'aws-iso-e',
+  'us-isof-': 'aws-iso-f',
+  'eusc-': 'aws-eusc',
+};
+
+export function partitionOf(region: string): string {
+  return Object.entries(PARTITION_BY_REGION_PREFIX).find(([prefix]) => region.startsWith(prefix))?.[1] ?? 'aws';
+}
+
+export interface Arn {
+  readonly partition: string;
+  readonly service: string;
+  readonly region: string;
+  readonly account: string;
+  readonly resource: string;
+}
+
+export function parseArn(text: string): Arn | undefined {
+  const match = /^arn:(aws[a-z-]*):([a-z0-9-]+):([a-z0-9-]*):([^:]*):(\S+)$/.exec(text);
+  if (!match) return undefined;
+  const [, partition = '', service = '', region = '', account = '', resource = ''] = match;
+  return { partition, service, region, account, resource };
+}
+
+export function parseClusterArn(text: string): (Arn & { readonly name: string }) | undefined {
+  const arn = parseArn(text);
+  if (arn?.service !== 'eks' || !arn.resource.startsWith('cluster/')) return undefined;
+  return { ...arn, name: arn.resource.slice('cluster/'.length) };
+}
+
+export interface AwsAccount {
+  readonly partition: string;
+  readonly account: string;
+}
+
+export function iamArn({ partition, account }: AwsAccount, resource: string): string {
+  return `arn:${partition}:iam::${account}:${resource}`;
+}
+
+export function iamNameOf(arn: string): string {
+  return arn.slice(arn.lastIndexOf('/') + 1);
+}
+
+/** aws-auth compares roles without their path. Users keep theirs. */
+export function withoutRolePath(arn: string): string {
+  return arn.replace(/:role\/.*\//, ':role/');
+}
+
+/** Equal for two ARNs of one principal: IAM names are unique in an account, whatever their case and path. */
+export function principalKey(arn: string): string {
+  return arn.replace(/:(role|user)\/.*\//, ':$1/').toLowerCase();
+}

@@ -1,0 +1,73 @@
+// What the library sets in, and reads from, the values of the argo-cd Helm chart.
+import { type Document, valueAt } from './documents';
+import { show } from './problems';
+
+export const DEFAULT_CHART = 'argo-cd';
+export const DEFAULT_CHART_REPOSITORY = 'https://argoproj.github.io/argo-helm';
+export const DEFAULT_RELEASE_NAME = 'argocd';
+
+/** The components that get the hub's identity: the chart's name for each, and where it cuts a derived name. */
+const COMPONENTS = {
+  server: { name: 'server', limit: 63 },
+  controller: { name: 'application-controller', limit: 52 },
+  applicationSet: { name: 'applicationset-controller', limit: 63 },
+};
+export type Component = keyof typeof COMPONENTS;
+export const IDENTITY_COMPONENTS = Object.keys(COMPONENTS) as Component[];
+
+export function defaultServiceAccount(component: Component): string {
+  return `argocd-${COMPONENTS[component].name}`;
+}
+
+export function baseValues(options: { highAvailability?: boolean; shards?: number }): Document {
+  const replicated = { replicas: 2, pdb: { enabled: true, maxUnavailable: 1 } };
+  return {
+    // A spoke limited to namespaces may forbid a kind; without this, one refusal fails its whole cache.
+    configs: { cm: { 'resource.respectRBAC': 'normal' } },
+    ...(options.shards === undefined ? {} : { controller: { replicas: options.shards } }),
+    ...(options.highAvailability
+      ? { 'redis-ha': { enabled: true }, server: replicated, repoServer: replicated, applicationSet: replicated }
+      : {}),
+  };
+}
+
+function textAt(values: Document, path: readonly string[], chartDefault: string): string {
+  const value = valueAt(values, ...path);
+  return value === undefined ? chartDefault : String(value ?? '');
+}
+
+const cut = (name: string, limit: number) => name.slice(0, limit).replace(/-$/, '');
+
+/** The name that the chart gives a component's service account. */
+export function serviceAccountName(values: Document, releaseName: string, component: Component): string {
+  const given = textAt(values, [component, 'serviceAccount', 'name'], defaultServiceAccount(component));
+  if (given) return given;
+  if (valueAt(values, component, 'serviceAccount', 'create') === false) return 'default';
+  const chartName = textAt(values, ['nameOverride'], 'argocd') || DEFAULT_CHART;
+  const fullName =
+    textAt(values, ['fullnameOverride'], '') ||
+    (releaseName.includes(chartName) ? releaseName : `${releaseName}-${chartName}`);
+  const { name, limit } = COMPONENTS[component];
+  return cut(`${cut(fullName, 63)}-${textAt(values, [component, 'name'], name)}`, limit);
+}
+
+export function shardCount(values: Document | undefined, shards: number | undefined): number {
+  return Number(valueAt(values, 'controller', 'replicas') ?? shards ?? 1);
+}
+
+/** Values that would separate the pods from their identity. */
+export function valuesProblems(values: Document, releaseName: string, namespace: string): string[] {
+  const problems = IDENTITY_COMPONENTS.filter(
+    (component) => serviceAccountName(values, releaseName, component) === 'default',
+  ).map(
+    (component) =>
+      `${component} would run as the service account "default", and share the hub role with other pods; set ${component}.serviceAccount.name`,
+  );
+  const override = textAt(values, ['namespaceOverride'], '');
+  if (override && override !== namespace) {
+    problems.push(
+      `namespaceOverride ${show(override)} moves Argo CD out of ${show(namespace)}, where its identity is; set the hub's namespace instead`,
+    );
+  }
+  return problems;
+}

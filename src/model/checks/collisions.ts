@@ -1,0 +1,85 @@
+import { normalizedName } from '../argocd-objects';
+import { serverKey } from '../names';
+import { type Findings, show } from '../problems';
+import type { AwsTarget, HubFleet, ResolvedSpoke } from '../resolved';
+import { routeKey, routesBetween } from '../routes';
+
+const clusterKey = ({ account, region }: AwsTarget, eksName: string) => `${account}/${region}/${eksName}`;
+
+interface UniqueThing {
+  readonly key: string;
+  /** What the spoke claims, if anything. */
+  readonly claim: (spoke: ResolvedSpoke) => string | undefined;
+  readonly explain: (value: string, other: string) => string;
+}
+
+const hasSecret = ({ state }: ResolvedSpoke) => state === 'active' || state === 'manual';
+const hasAccess = ({ state }: ResolvedSpoke) => state !== 'retired';
+
+const UNIQUE_THINGS: UniqueThing[] = [
+  {
+    key: 'name',
+    // Generated Applications are named after nameNormalized, so names that differ only there collide too.
+    claim: (spoke) => (hasSecret(spoke) ? normalizedName(spoke.name) : undefined),
+    explain: (name, other) =>
+      `${other} has the name ${show(name)} too; rename one, or set the old one's state to unregistered or retired`,
+  },
+  {
+    key: 'adopt',
+    claim: (spoke) => (hasSecret(spoke) ? spoke.secretName : undefined),
+    explain: (name, other) => `${other} has the secret ${show(name)} too; correct adopt.secretName`,
+  },
+  {
+    key: 'cluster',
+    claim: (spoke) => (hasAccess(spoke) && spoke.eksName ? clusterKey(spoke.target, spoke.eksName) : undefined),
+    explain: (cluster, other) =>
+      `${other} is the same cluster, ${cluster}, and Argo CD takes a cluster once; remove one`,
+  },
+  {
+    key: 'server',
+    claim: (spoke) => (hasAccess(spoke) && spoke.settings.server ? serverKey(spoke.settings.server) : undefined),
+    explain: (server, other) => `${other} is the same cluster, ${server}, and Argo CD takes a cluster once; remove one`,
+  },
+  {
+    key: 'role',
+    claim: (spoke) => (hasAccess(spoke) && spoke.role ? `${spoke.eksName} as ${spoke.role.arn}` : undefined),
+    explain: (login, other) =>
+      `${other} is also reached by the EKS name ${login}, so each would accept the other's tokens; set role: dedicated on one`,
+  },
+];
+
+function checkRoutes({ spokes }: HubFleet, findings: Findings): void {
+  const claimed = new Map<string, { via: string; id: string }>();
+  for (const { id, settings } of spokes.filter(hasAccess)) {
+    const gateway = settings.network?.transitGateway;
+    for (const route of gateway ? routesBetween(gateway.id, gateway.hub, gateway.spoke) : []) {
+      const other = claimed.get(routeKey(route)) ?? { via: route.via, id };
+      claimed.set(routeKey(route), other);
+      if (other.via === route.via) continue;
+      findings.error(
+        ['spokes', id, 'network', 'transitGateway'],
+        `${route.table} would send ${route.cidr} to ${route.via}, and for spoke ${show(other.id)} to ${other.via}; use ranges that differ`,
+      );
+    }
+  }
+}
+
+export function checkCollisions(fleet: HubFleet, findings: Findings): void {
+  const { hub, spokes, props } = fleet;
+  for (const { key, claim, explain } of UNIQUE_THINGS) {
+    const owners = new Map<string, string>();
+    if (key === 'cluster')
+      owners.set(clusterKey(hub.target, hub.eksName), 'the hub, which Argo CD knows as in-cluster,');
+    if (key === 'name')
+      for (const name of props.external?.clusters ?? []) owners.set(normalizedName(name), 'external.clusters');
+    for (const spoke of spokes) {
+      const value = claim(spoke);
+      if (value === undefined) continue;
+      const other = owners.get(value);
+      const handedBackAndExternal = other === 'external.clusters' && spoke.state === 'manual';
+      if (other && !handedBackAndExternal) findings.error(['spokes', spoke.id, key], explain(value, other));
+      else owners.set(value, `spoke ${show(spoke.id)}`);
+    }
+  }
+  checkRoutes(fleet, findings);
+}

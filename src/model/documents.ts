@@ -1,0 +1,46 @@
+/** Free-form JSON data, such as Helm values or an Argo CD spec. */
+export type Document = { [key: string]: unknown };
+
+export function isDocument(value: unknown): value is Document {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** Merges as Helm does: maps key by key, anything else replaced by the later value. */
+export function mergeDocuments(...documents: readonly (Document | undefined)[]): Document {
+  const merged = new Map<string, unknown>();
+  for (const [key, value] of documents.flatMap((document) => Object.entries(document ?? {}))) {
+    const earlier = merged.get(key);
+    if (value === undefined) continue;
+    merged.set(key, isDocument(earlier) && isDocument(value) ? mergeDocuments(earlier, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+export function valueAt(root: unknown, ...path: readonly PropertyKey[]): unknown {
+  return path.reduce<unknown>(
+    (value, key) => (typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined),
+    root,
+  );
+}
+
+export function mapValues<In, Out>(
+  map: Readonly<Record<string, In>>,
+  convert: (value: In, key: string) => Out,
+): Record<string, Out> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, convert(value, key)]));
+}
+
+export function withoutUndefined<Value>(map: Record<string, Value | undefined>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(map).filter((entry): entry is [string, Value] => entry[1] !== undefined));
+}
+
+/** Entries in key order, so that reordering the input does not change the output. */
+export function sortedEntries<Value>(map: Readonly<Record<string, Value>> = {}): [string, Value][] {
+  return Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+export function unique<Value>(values: Iterable<Value>): Value[] {
+  return [...new Set(values)];
+}

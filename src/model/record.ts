@@ -1,0 +1,42 @@
+// The records that stacks hand over through SSM. They are stored data: see docs/records.md before changing them.
+
+export const RECORD_VERSION = 1;
+export const DEFAULT_PREFIX = '/argocd-fleet';
+/** Bytes in a standard SSM parameter. */
+export const RECORD_LIMIT = 4096;
+
+/** `origin` of a record written by the app that also owns the registry. Any other origin is a publisher's name. */
+export const FLEET_ORIGIN = 'fleet';
+
+/** Every key that a cluster record may have. Those from `name` on are written by publishers only. */
+export const CLUSTER_RECORD_KEYS = [
+  ...['version', 'origin', 'access', 'server', 'caData', 'clusterName', 'region', 'kubernetesVersion', 'vpcId'],
+  ...['name', 'state', 'roleArn', 'namespaces', 'clusterResources', 'project', 'labels', 'annotations'],
+];
+
+export class RecordPaths {
+  readonly root: string;
+  readonly hub: string;
+  readonly clusters: string;
+  readonly tokens: string;
+
+  constructor(fleet: string, prefix = DEFAULT_PREFIX) {
+    this.root = `${prefix}/${fleet}`;
+    this.hub = `${this.root}/hub`;
+    this.clusters = `${this.root}/clusters`;
+    this.tokens = `${this.root}/tokens`;
+  }
+
+  cluster(account: string, id: string): string {
+    return `${this.clusters}/${account}/${id}`;
+  }
+
+  token(account: string, id: string): string {
+    return `${this.tokens}/${account}/${id}`;
+  }
+}
+
+export function recordSize(bytes: number): string | undefined {
+  if (bytes <= RECORD_LIMIT) return undefined;
+  return `the record would take at least ${bytes} bytes and SSM allows ${RECORD_LIMIT}; shorten the labels, annotations or namespaces`;
+}

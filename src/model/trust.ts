@@ -1,0 +1,52 @@
+// Whom the hub trusts and may reach, worked out from the whole fleet.
+import { accountIdOf, targetOf } from './accounts';
+import { type Document, unique } from './documents';
+import { type IamOptions, registrarRoleName, roleArn, spokeRolePattern } from './names';
+import { assumeRoles, policyOf } from './policies';
+import type { HubFleet } from './resolved';
+
+export function discoverAccounts({ props }: HubFleet): string[] {
+  return unique((props.discover?.accounts ?? []).map((account) => accountIdOf(props, account))).sort();
+}
+
+export function iamOptionsOf(fleet: HubFleet, account: string): IamOptions {
+  return targetOf(fleet.props, { account }, fleet.hub.target).iam;
+}
+
+/** The accounts that have spokes. A retired spoke's stays, so that its stack can still remove its record. */
+function fleetAccounts(fleet: HubFleet): string[] {
+  const listed = fleet.spokes.map((spoke) => spoke.target.account);
+  return unique([fleet.hub.target.account, ...listed, ...discoverAccounts(fleet)]).sort();
+}
+
+/** The accounts whose stacks write their records through the registrar role. */
+export function registrarAccounts(fleet: HubFleet): string[] {
+  return fleetAccounts(fleet).filter((account) => account !== fleet.hub.target.account);
+}
+
+export function registrarArn({ name, props, hub }: HubFleet): string {
+  return props.handoff?.role ?? roleArn(hub.target, hub.target.iam, registrarRoleName(name, hub.target.iam));
+}
+
+/** A pattern for each account; in an organization, for each way of naming roles. */
+export function spokeRolePatterns(fleet: HubFleet): string[] {
+  const { partition } = fleet.hub.target;
+  const { organization, iam = {} } = fleet.props;
+  const pattern = (account: string, options: IamOptions) =>
+    spokeRolePattern(fleet.name, { partition, account }, options);
+  const perAccount = fleetAccounts(fleet).map((account) =>
+    pattern(organization ? '*' : account, iamOptionsOf(fleet, account)),
+  );
+  return unique([...perAccount, ...(organization ? [pattern('*', iam)] : [])]).sort();
+}
+
+/** Roles that the user brought, which no pattern covers. */
+export function ownSpokeRoles(fleet: HubFleet): string[] {
+  const inUse = fleet.spokes.filter((spoke) => spoke.state !== 'retired');
+  const roles = inUse.flatMap(({ role, adoptedRole }) => [role, adoptedRole]);
+  return unique(roles.flatMap((role) => (role?.kind === 'own' ? [role.arn] : []))).sort();
+}
+
+export function hubPolicy(patterns: unknown, exactRoles: readonly string[], organization?: string): Document {
+  return policyOf(assumeRoles(patterns, organization), ...(exactRoles.length > 0 ? [assumeRoles(exactRoles)] : []));
+}

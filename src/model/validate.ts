@@ -1,0 +1,100 @@
+import { checkCollisions } from './checks/collisions';
+import { checkGitOps } from './checks/gitops';
+import { checkHub } from './checks/hub';
+import { checkSpoke } from './checks/spoke';
+import { isDocument, valueAt } from './documents';
+import { Findings, FleetError, type KeyPath, type Problem } from './problems';
+import { resolveFleet } from './resolve';
+import { hasHub, type ResolvedFleet } from './resolved';
+import type { FleetProps } from './schema/fleet';
+import { problemsOf, schemaIssues } from './schema/issues';
+
+export const MAX_CLUSTERS = 5000;
+
+const REGISTRY_KEYS = [
+  'discover',
+  'repositories',
+  'projects',
+  'lockDefaultProject',
+  'applications',
+  'applicationSets',
+  'external',
+] as const;
+const AWS_KEYS = [
+  'spokes',
+  'spokeDefaults',
+  'accounts',
+  'organization',
+  'iam',
+  'tags',
+  'handoff',
+  'kubernetesAuth',
+  'publisher',
+] as const;
+
+function checkMeaning(fleet: ResolvedFleet, findings: Findings, { references }: { references: boolean }): void {
+  const { props } = fleet;
+  const given = (keys: readonly (keyof FleetProps)[]) => keys.filter((key) => props[key] !== undefined);
+  if (!hasHub(fleet)) {
+    for (const key of given([...AWS_KEYS, ...REGISTRY_KEYS]))
+      findings.error([key], 'this needs a hub; add hub, or remove it');
+    findings.error(['hub'], 'a fleet needs a hub; add hub with its cluster, account and region');
+    return;
+  }
+  checkHub(fleet, findings);
+  for (const spoke of fleet.spokes) checkSpoke(fleet, spoke, findings);
+  checkCollisions(fleet, findings);
+  if (props.publisher) {
+    for (const key of given(REGISTRY_KEYS))
+      findings.error([key], "this belongs in the file of the fleet's owner; remove it");
+  } else if (references) checkGitOps(fleet, findings);
+}
+
+/** Checks the spokes that the schema did accept, so that one run reports as much as it can. */
+function problemsOfTheRest(data: unknown, broken: readonly KeyPath[]): Problem[] {
+  const spokes = valueAt(data, 'spokes');
+  if (!isDocument(data) || !isDocument(spokes)) return [];
+  const brokenIds = new Set(broken.filter(([section]) => section === 'spokes').map(([, id]) => id));
+  const dropped = new Set(broken.map(([section]) => section).filter((section) => section !== 'spokes'));
+  // Spokes inherit from these, so without them the findings would mislead.
+  if (['hub', 'accounts', 'spokeDefaults', 'organization'].some((section) => dropped.has(section))) return [];
+  const rest = {
+    ...Object.fromEntries(Object.entries(data).filter(([key]) => !dropped.has(key))),
+    spokes: Object.fromEntries(Object.entries(spokes).filter(([id]) => !brokenIds.has(id))),
+  };
+  if (schemaIssues(rest).length > 0) return [];
+  const findings = new Findings();
+  checkMeaning(resolveFleet(rest as FleetProps), findings, { references: false });
+  return findings.errors;
+}
+
+export function clusterCountProblem(data: unknown): Problem | undefined {
+  const count = Object.keys(valueAt(data, 'spokes') ?? {}).length;
+  if (count <= MAX_CLUSTERS) return undefined;
+  return {
+    path: ['spokes'],
+    message: `there are ${count} clusters and a fleet takes ${MAX_CLUSTERS}; split it between hubs`,
+  };
+}
+
+/** Checks a fleet and applies its defaults. Throws a `FleetError` with every problem that it finds. */
+export function validateFleet(data: unknown): ResolvedFleet {
+  const tooMany = clusterCountProblem(data);
+  if (tooMany) throw new FleetError([tooMany]);
+
+  const problems = schemaIssues(data).flatMap((issue) => problemsOf(issue, data));
+  if (problems.length > 0) {
+    throw new FleetError([
+      ...problems,
+      ...problemsOfTheRest(
+        data,
+        problems.map(({ path }) => path),
+      ),
+    ]);
+  }
+  const fleet = resolveFleet(data as FleetProps);
+  const findings = new Findings();
+  checkMeaning(fleet, findings, { references: true });
+  if (findings.errors.length > 0) throw new FleetError(findings.errors);
+  return { ...fleet, warnings: findings.warnings };
+}
