@@ -1,0 +1,118 @@
+import { Construct } from 'constructs';
+import * as rules from '../model/rules';
+import { shortHash } from '../model/names';
+import { DataAwsEksClusterAuth, HelmProvider, KubernetesProvider } from '../terraform/bindings';
+import { expr, text } from '../terraform/encode';
+import { check } from '../terraform/refuse';
+import { type AwsLogin, type ExecCommand, getTokenCommand } from './aws-login';
+import type { EksClusterRef } from './eks-cluster-ref';
+
+const EXEC_API_VERSION = 'client.authentication.k8s.io/v1beta1';
+
+/** How Terraform gets its token for an EKS cluster. */
+export enum KubernetesAuth {
+  /** From the AWS CLI, fresh for each use. */
+  EXEC = 'exec',
+  /** From the AWS provider, at plan time. It needs no CLI, is kept in the state and lasts 15 minutes. */
+  TOKEN = 'token',
+}
+
+export interface EksLoginOptions extends AwsLogin {
+  /** @default KubernetesAuth.EXEC */
+  readonly auth?: KubernetesAuth;
+}
+
+export interface KubeconfigLoginOptions {
+  /** The file, on the machine that runs Terraform: absolute, or starting with `~`. */
+  readonly path: string;
+  /** @default - the file's current context */
+  readonly context?: string;
+}
+
+/** @internal */
+export interface Connection {
+  readonly host?: string;
+  readonly clusterCaCertificate?: string;
+  readonly token?: string;
+  readonly exec?: ExecCommand;
+  readonly configPath?: string;
+  readonly configContext?: string;
+}
+
+/** Terraform's way into one cluster. Its providers have aliases, so no resource can fall back to localhost. */
+export class ClusterLogin extends Construct {
+  static eks(scope: Construct, id: string, cluster: EksClusterRef, options: EksLoginOptions = {}): ClusterLogin {
+    return ClusterLogin._toEks(scope, id, cluster, options);
+  }
+
+  static kubeconfig(scope: Construct, id: string, options: KubeconfigLoginOptions): ClusterLogin {
+    return new ClusterLogin(scope, id, () => ({ configPath: options.path, configContext: options.context }));
+  }
+
+  /** @internal */
+  static _toEks(
+    scope: Construct,
+    id: string,
+    {
+      name,
+      region,
+      endpoint,
+      caData,
+      provider,
+    }: Pick<EksClusterRef, 'name' | 'region' | 'endpoint' | 'caData' | 'provider'>,
+    options: EksLoginOptions,
+  ): ClusterLogin {
+    return new ClusterLogin(scope, id, (self) => {
+      check(self, 'deployRole', options.deployRole, rules.roleArn);
+      const credentials =
+        options.auth === KubernetesAuth.TOKEN
+          ? { token: new DataAwsEksClusterAuth(self, 'Token', { name, provider }).token }
+          : { exec: getTokenCommand(name, region, options) };
+      return { host: endpoint, clusterCaCertificate: expr`base64decode(${caData})`, ...credentials };
+    });
+  }
+
+  /** @internal */
+  readonly _connection: Connection;
+  private kubernetesProvider?: KubernetesProvider;
+  private helmProvider?: HelmProvider;
+
+  private constructor(scope: Construct, id: string, connect: (self: Construct) => Connection) {
+    super(scope, id);
+    this._connection = connect(this);
+  }
+
+  /** Added to the stack on first use. */
+  get kubernetes(): KubernetesProvider {
+    const { exec, ...settings } = this.settings();
+    return (this.kubernetesProvider ??= new KubernetesProvider(this, 'Kubernetes', {
+      alias: this.alias,
+      ...settings,
+      exec: exec && [exec],
+      // Argo CD writes these to cluster secrets by itself.
+      ignoreLabels: ['^argocd[.]argoproj[.]io/kubernetes-version'],
+      ignoreAnnotations: ['^argocd[.]argoproj[.]io/refresh'],
+    }));
+  }
+
+  /** Added to the stack on first use. */
+  get helm(): HelmProvider {
+    return (this.helmProvider ??= new HelmProvider(this, 'Helm', { alias: this.alias, kubernetes: this.settings() }));
+  }
+
+  private get alias(): string {
+    const path = this.node.scopes.slice(2).map((scope) => scope.node.id);
+    const [id = ''] = path;
+    return path.length === 1 && /^[A-Za-z][\w-]*$/.test(id) ? id : `cluster_${shortHash(path.join('/'))}`;
+  }
+
+  private settings() {
+    const { exec, configPath, configContext, ...rest } = this._connection;
+    return {
+      ...rest,
+      configPath: text(configPath),
+      configContext: text(configContext),
+      exec: exec && { apiVersion: EXEC_API_VERSION, command: exec.command, args: exec.args.map(text) },
+    };
+  }
+}

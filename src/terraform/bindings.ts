@@ -1,0 +1,37 @@
+// The only file that imports provider bindings. The imports are deep because the providers' index modules load
+// thousands of classes, which costs seconds and most of a gigabyte.
+export { DataAwsCallerIdentity } from '@cdktf/provider-aws/lib/data-aws-caller-identity';
+export { DataAwsEksAddon } from '@cdktf/provider-aws/lib/data-aws-eks-addon';
+export { DataAwsEksCluster } from '@cdktf/provider-aws/lib/data-aws-eks-cluster';
+export { DataAwsEksClusterAuth } from '@cdktf/provider-aws/lib/data-aws-eks-cluster-auth';
+export { DataAwsEksClusters } from '@cdktf/provider-aws/lib/data-aws-eks-clusters';
+export { DataAwsIamOpenidConnectProvider } from '@cdktf/provider-aws/lib/data-aws-iam-openid-connect-provider';
+export { DataAwsIamRole } from '@cdktf/provider-aws/lib/data-aws-iam-role';
+export { DataAwsIamRoles } from '@cdktf/provider-aws/lib/data-aws-iam-roles';
+export { DataAwsSsmParameter } from '@cdktf/provider-aws/lib/data-aws-ssm-parameter';
+export { DataAwsSsmParametersByPath } from '@cdktf/provider-aws/lib/data-aws-ssm-parameters-by-path';
+export { Ec2TransitGatewayRoute } from '@cdktf/provider-aws/lib/ec2-transit-gateway-route';
+export { EksAccessEntry } from '@cdktf/provider-aws/lib/eks-access-entry';
+export { EksAccessPolicyAssociation } from '@cdktf/provider-aws/lib/eks-access-policy-association';
+export { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
+export type { EksCluster } from '@cdktf/provider-aws/lib/eks-cluster';
+export { EksPodIdentityAssociation } from '@cdktf/provider-aws/lib/eks-pod-identity-association';
+export { IamOpenidConnectProvider } from '@cdktf/provider-aws/lib/iam-openid-connect-provider';
+export { IamRole } from '@cdktf/provider-aws/lib/iam-role';
+export { IamRolePolicy } from '@cdktf/provider-aws/lib/iam-role-policy';
+export { AwsProvider } from '@cdktf/provider-aws/lib/provider';
+export { Route } from '@cdktf/provider-aws/lib/route';
+export { SsmParameter } from '@cdktf/provider-aws/lib/ssm-parameter';
+export { VpcSecurityGroupIngressRule } from '@cdktf/provider-aws/lib/vpc-security-group-ingress-rule';
+
+export { HelmProvider } from '@cdktf/provider-helm/lib/provider';
+export { Release } from '@cdktf/provider-helm/lib/release';
+
+export { Annotations as KubernetesAnnotations } from '@cdktf/provider-kubernetes/lib/annotations';
+export { ClusterRoleBindingV1 } from '@cdktf/provider-kubernetes/lib/cluster-role-binding-v1';
+export { ClusterRoleV1 } from '@cdktf/provider-kubernetes/lib/cluster-role-v1';
+export { DataKubernetesResources } from '@cdktf/provider-kubernetes/lib/data-kubernetes-resources';
+export { KubernetesProvider } from '@cdktf/provider-kubernetes/lib/provider';
+export { RoleBindingV1 } from '@cdktf/provider-kubernetes/lib/role-binding-v1';
+export { SecretV1 } from '@cdktf/provider-kubernetes/lib/secret-v1';
+export { ServiceAccountV1 } from '@cdktf/provider-kubernetes/lib/service-account-v1';

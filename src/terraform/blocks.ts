@@ -1,0 +1,131 @@
+// Terraform features that CDKTF lacks, or offers only by running the terraform binary during synth.
+import {
+  type ITerraformDependable,
+  TerraformDataSource,
+  TerraformElement,
+  TerraformLocal,
+  TerraformResource,
+  TerraformStack,
+} from 'cdktf';
+import type { Construct } from 'constructs';
+import type { Document } from '../model/documents';
+import { expr, text } from './encode';
+
+/** Top-level blocks, in the form of Terraform's JSON syntax. */
+export class Blocks extends TerraformElement {
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly blocks: (self: Blocks) => Document,
+  ) {
+    super(scope, id);
+  }
+
+  override toTerraform(): Document {
+    return this.blocks(this);
+  }
+}
+
+export function addressOf(resource: TerraformResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
+
+/** A named local; returns the reference to it. */
+export function local(scope: Construct, id: string, value: unknown): string {
+  return new TerraformLocal(scope, id, expr`${value}`).asString;
+}
+
+export function setForEach(element: TerraformResource | TerraformDataSource, instances: unknown): void {
+  element.addOverride('for_each', expr`${instances}`);
+}
+
+/** Stops the plan before `element` unless the condition holds; at apply, if it is not known until then. */
+export function precondition(element: TerraformResource | TerraformDataSource, condition: string, message: string) {
+  const earlier = element.lifecycle?.precondition ?? [];
+  element.lifecycle = { ...element.lifecycle, precondition: [...earlier, { condition, errorMessage: text(message) }] };
+}
+
+/** Like `precondition`, with the element's own attributes at hand as `self`. */
+export function postcondition(element: TerraformResource | TerraformDataSource, condition: string, message: string) {
+  const earlier = element.lifecycle?.postcondition ?? [];
+  element.lifecycle = { ...element.lifecycle, postcondition: [...earlier, { condition, errorMessage: text(message) }] };
+}
+
+/** A warning in the plan's output when the condition does not hold. */
+export function warnUnless(scope: Construct, id: string, condition: string, message: string): void {
+  new Blocks(scope, id, (self) => ({
+    check: { [self.friendlyUniqueId]: { assert: [{ condition, error_message: text(message) }] } },
+  }));
+}
+
+/** Takes over an object that already exists. Does nothing once it is in the state. */
+export function importExisting(resource: TerraformResource, id: string): void {
+  new Blocks(resource, 'Import', () => ({ import: [{ to: addressOf(resource), id: text(id) }] }));
+}
+
+/** Drops addresses from the state and leaves their objects in place. */
+export function forgetAddresses(scope: Construct, id: string, addresses: readonly string[]): void {
+  new Blocks(scope, id, () => ({ removed: addresses.map((from) => ({ from, lifecycle: { destroy: false } })) }));
+}
+
+/** Resources of Terraform itself and of HashiCorp's utility providers, which have no prebuilt bindings here. */
+export class PlainResource extends TerraformResource {
+  constructor(
+    scope: Construct,
+    id: string,
+    type: 'terraform_data' | 'time_sleep',
+    private readonly attributes: Document,
+    dependsOn?: ITerraformDependable[],
+  ) {
+    super(scope, id, { terraformResourceType: type, dependsOn });
+    if (type === 'time_sleep') requireProvider(this, 'time');
+  }
+
+  protected override synthesizeAttributes(): Document {
+    return this.attributes;
+  }
+
+  protected override synthesizeHclAttributes(): Document {
+    return this.attributes;
+  }
+}
+
+/** Runs a program at plan time, with `query` on its standard input. */
+export class ExternalData extends TerraformDataSource {
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly attributes: { program: string[]; query: Record<string, string> },
+  ) {
+    super(scope, id, { terraformResourceType: 'external' });
+    requireProvider(this, 'external');
+  }
+
+  protected override synthesizeAttributes(): Document {
+    return this.attributes;
+  }
+
+  protected override synthesizeHclAttributes(): Document {
+    return this.attributes;
+  }
+}
+
+const UTILITY_PROVIDERS = { time: '>= 0.9.0, < 1.0.0', external: '~> 2.3' };
+
+export function requireProvider(scope: Construct, name: keyof typeof UTILITY_PROVIDERS): void {
+  const stack = TerraformStack.of(scope);
+  const id = `Requires-${name}`;
+  if (stack.node.tryFindChild(id)) return;
+  // A stack that has the provider's own bindings has chosen its version.
+  const hasBindings = () => stack.allProviders().some((provider) => provider.terraformResourceType === name);
+  const requirement = { [name]: { source: `hashicorp/${name}`, version: UTILITY_PROVIDERS[name] } };
+  new Blocks(stack, id, () => (hasBindings() ? {} : { terraform: { required_providers: requirement } }));
+}
+
+/** Replaces `resources` whenever `value` changes, such as the unique id of a role that they name by ARN. */
+export function replaceOnChange(scope: Construct, id: string, value: string, resources: TerraformResource[]): void {
+  const trigger = new PlainResource(scope, id, 'terraform_data', { triggers_replace: value });
+  for (const resource of resources) {
+    resource.lifecycle = { ...resource.lifecycle, replaceTriggeredBy: [addressOf(trigger)] };
+  }
+}

@@ -1,0 +1,132 @@
+// The one way that values reach Terraform. Fn.jsonencode corrupts quotes, backslashes and keys that hold tokens, and
+// a plain attribute is a template; here, literal text stays text and tokens stay references.
+import { type IResolvable, type IResolveContext, Token, Tokenization } from 'cdktf';
+import { mapValues } from '../model/documents';
+import { parseTemplate, partsToExpression, quote, quoteParts, type TemplatePart } from './hcl-syntax';
+
+const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\}|-1\.\d{10,16}e\+289)/;
+
+/** Whether a value is known only to Terraform, and so cannot be checked at synth. */
+export function isToken(value: unknown): boolean {
+  return typeof value === 'string' ? STRING_TOKEN.test(value) : Token.isUnresolved(value);
+}
+
+function stringParts(value: string, context: IResolveContext): TemplatePart[] {
+  return value.split(STRING_TOKEN).flatMap((piece, index): TemplatePart[] => {
+    if (index % 2 === 0) return piece ? [{ kind: 'literal', text: piece }] : [];
+    const resolved: unknown = context.resolve(piece);
+    if (typeof resolved === 'string') return parseTemplate(resolved);
+    return [{ kind: 'expression', text: renderResolved(resolved) }];
+  });
+}
+
+function renderCollection(value: object, renderItem: (item: unknown) => string, renderKey: (key: string) => string) {
+  if (Array.isArray(value)) return `[${value.filter(isDefined).map(renderItem).join(', ')}]`;
+  const entries = Object.entries(value).filter(([, item]) => isDefined(item));
+  return `{${entries.map(([key, item]) => `${renderKey(key)} = ${renderItem(item)}`).join(', ')}}`;
+}
+
+const isDefined = (value: unknown) => value !== undefined;
+
+function renderScalar(value: unknown): string {
+  if (value === undefined || value === null) return 'null';
+  if (typeof value === 'boolean' || Number.isFinite(value)) return String(value);
+  throw new Error(`${String(value)} cannot be written as JSON; use text, a finite number, a boolean, a list or a map`);
+}
+
+/** What a token resolved to: its strings are Terraform templates. */
+function renderResolved(value: unknown): string {
+  if (typeof value === 'string') return partsToExpression(parseTemplate(value));
+  if (typeof value !== 'object' || value === null) return renderScalar(value);
+  return renderCollection(value, renderResolved, (key) => quoteParts(parseTemplate(key)));
+}
+
+function render(value: unknown, context: IResolveContext): string {
+  if (typeof value === 'string') return isToken(value) ? partsToExpression(stringParts(value, context)) : quote(value);
+  if (value instanceof Later) return render(value.produce(), context);
+  if (value instanceof Date) return quote(value.toISOString());
+  if (Tokenization.isResolvable(value) || isWholeToken(value)) return renderResolved(context.resolve(value));
+  if (typeof value !== 'object' || value === null) return renderScalar(value);
+  return renderCollection(
+    value,
+    (item) => render(item, context),
+    (key) => quoteParts(stringParts(key, context)),
+  );
+}
+
+/** A number, list or map that stands for a token, as opposed to a list or map that holds some. */
+function isWholeToken(value: unknown): boolean {
+  if (typeof value === 'number') return Token.isUnresolved(value);
+  if (typeof value !== 'object' || value === null) return false;
+  if (!Array.isArray(value)) return Object.keys(value)[0]?.startsWith('&{TfToken[') === true;
+  return (
+    value.length === 1 &&
+    (String(value[0]).startsWith('#{TfToken[') || /^-1\.\d+e\+289$/.test(String(value[0]))) &&
+    Token.isUnresolved(value)
+  );
+}
+
+class Later {
+  constructor(readonly produce: () => unknown) {}
+}
+
+/** A value for `expr` or `encode` that is worked out at synth, once every construct has been added. */
+export function later(produce: () => unknown): unknown {
+  return new Later(produce);
+}
+
+class Expression implements IResolvable {
+  readonly creationStack: string[] = [];
+
+  constructor(
+    private readonly source: readonly string[],
+    private readonly values: readonly unknown[],
+  ) {}
+
+  resolve(context: IResolveContext): string {
+    const insideExpression = context.suppressBraces;
+    context.suppressBraces = false;
+    const code = this.source.reduce(
+      (joined, piece, index) =>
+        joined + (index === 0 ? '' : render(this.values[index - 1], context)) + piece.replace(/\s*\n\s*/g, ' '),
+      '',
+    );
+    context.suppressBraces = insideExpression;
+    return insideExpression ? partsToExpression([{ kind: 'expression', text: code.trim() }]) : `\${${code.trim()}}`;
+  }
+
+  toString(): string {
+    return Token.asString(this);
+  }
+}
+
+/**
+ * A Terraform expression, as a token. The template's own text is code; each `${value}` in it is data, of any shape.
+ * Line breaks become spaces, so the items of an object need commas.
+ */
+export function expr(source: TemplateStringsArray, ...values: readonly unknown[]): string {
+  return new Expression(source.raw, values).toString();
+}
+
+/** A token for code that the library put together itself. Never give it a user's text. */
+export function code(source: string): string {
+  return new Expression([source], []).toString();
+}
+
+/** A JSON document, which is also YAML. */
+export function encode(document: unknown): string {
+  return expr`jsonencode(${document})`;
+}
+
+/** A string for a resource's attribute, which Terraform would otherwise read as a template. */
+export function text<Value extends string | undefined>(value: Value): Value {
+  if (value === undefined) return value;
+  const needsEscapes = value
+    .split(STRING_TOKEN)
+    .some((piece, index) => index % 2 === 0 && /[$"\\\n\r]|%\{/.test(piece));
+  return (needsEscapes ? expr`${value}` : value) as Value;
+}
+
+export function textMap(map: Readonly<Record<string, string>>): Record<string, string> {
+  return isToken(map) ? map : mapValues(map, text);
+}

@@ -1,0 +1,39 @@
+import type { Construct } from 'constructs';
+import type { Rule } from '../model/rules';
+import * as rules from '../model/rules';
+import { FleetError } from '../model/problems';
+import { isToken } from './encode';
+
+/** Throws when a rule found a problem with one of a construct's props. */
+export function refuse(scope: Construct, prop: string, problem: string | undefined): void {
+  if (problem !== undefined) throw new FleetError([{ location: scope.node.path, path: [prop], message: problem }]);
+}
+
+/** Applies a rule to a prop, unless it is absent or only Terraform knows it. */
+export function check(scope: Construct, prop: string, value: string | undefined, rule: Rule): void {
+  if (value !== undefined && !isToken(value)) refuse(scope, prop, rule(value));
+}
+
+export function checkEach(scope: Construct, prop: string, values: readonly string[] | undefined, rule: Rule): void {
+  if (values === undefined || isToken(values)) return;
+  for (const value of values) check(scope, prop, value, rule);
+}
+
+export function checkNamespaces(scope: Construct, namespaces: readonly string[] | undefined): void {
+  if (namespaces) refuse(scope, 'namespaces', rules.namespaceList(namespaces));
+  checkEach(scope, 'namespaces', namespaces, rules.namespace);
+}
+
+export function checkMetadata(
+  scope: Construct,
+  { labels = {}, annotations = {} }: { labels?: Record<string, string>; annotations?: Record<string, string> },
+): void {
+  if (!isToken(labels)) {
+    checkEach(scope, 'labels', Object.keys(labels), rules.secretMetadataKey);
+    checkEach(scope, 'labels', Object.values(labels), rules.labelValue);
+  }
+  if (!isToken(annotations)) {
+    checkEach(scope, 'annotations', Object.keys(annotations), rules.secretMetadataKey);
+    refuse(scope, 'annotations', rules.annotationSize(annotations));
+  }
+}
