@@ -1,0 +1,44 @@
+import { Construct } from 'constructs';
+import { applicationSetObject, generatorProblem, templateProblem } from '../model/argocd-objects';
+import type { Release } from '../terraform/bindings';
+import { refuse } from '../terraform/refuse';
+import type { WorkloadProps } from './options';
+
+/** Give one of `clusterSelector`, `clusters` and `generators`. Fields without a description are Argo CD's own. */
+export interface ApplicationSetProps extends WorkloadProps {
+  /** An Application for each cluster that has all these labels. */
+  readonly clusterSelector?: Record<string, string>;
+  /** An Application for each of these clusters, by name. */
+  readonly clusters?: string[];
+  readonly generators?: Record<string, unknown>[];
+  /**
+   * `false` keeps `{{name}}`-style templates working.
+   * @default true
+   */
+  readonly goTemplate?: boolean;
+  /** @default ["missingkey=error"] */
+  readonly goTemplateOptions?: string[];
+  /** Merged over the generated template, which names each Application `<set>-<cluster>`. */
+  readonly template?: Record<string, unknown>;
+  readonly templatePatch?: string;
+  readonly strategy?: Record<string, unknown>;
+  readonly preservedFields?: Record<string, unknown>;
+  readonly ignoreApplicationDifferences?: Record<string, unknown>[];
+  readonly applyNestedSelectors?: boolean;
+}
+
+/** One deployment to many clusters. Workloads outlive their Applications unless `cascadeDelete` is set. */
+export class ApplicationSet extends Construct {
+  readonly name: string;
+  /** The Helm release that holds it, with the hub's other applications. */
+  readonly release: Release;
+
+  constructor(scope: Construct, id: string, props: ApplicationSetProps) {
+    super(scope, id);
+    this.name = props.name ?? id;
+    refuse(this, 'generators', generatorProblem(props));
+    const object = applicationSetObject(this.name, props);
+    refuse(this, 'source', templateProblem(object));
+    this.release = props.gitOps._addObject(this, object);
+  }
+}

@@ -1,0 +1,25 @@
+import { Construct } from 'constructs';
+import { applicationObject, sourceProblem } from '../model/argocd-objects';
+import type { Release } from '../terraform/bindings';
+import { refuse } from '../terraform/refuse';
+import type { WorkloadProps } from './options';
+
+export interface ApplicationProps extends WorkloadProps {
+  /** The destination's name in Argo CD, so that the application follows the name to a rebuilt cluster. */
+  readonly cluster: string;
+}
+
+/** One deployment to one cluster. */
+export class Application extends Construct {
+  readonly name: string;
+  /** The Helm release that holds it, with the hub's other applications. */
+  readonly release: Release;
+
+  constructor(scope: Construct, id: string, props: ApplicationProps) {
+    super(scope, id);
+    this.name = props.name ?? id;
+    const object = applicationObject(this.name, props);
+    refuse(this, 'source', sourceProblem(object.spec));
+    this.release = props.gitOps._addObject(this, object);
+  }
+}
