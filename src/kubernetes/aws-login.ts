@@ -1,3 +1,5 @@
+import type { AwsProvider } from '../terraform/bindings';
+
 /** The AWS identity that reaches a cluster. Give the same values as to the AWS provider. */
 export interface AwsLogin {
   /** @default - no role is assumed */
@@ -9,6 +11,12 @@ export interface AwsLogin {
   readonly externalId?: string;
   /** @default - the runner's own credentials */
   readonly profile?: string;
+}
+
+/** The identity that a provider was given, as far as a login can express it. */
+export function loginOf(provider: AwsProvider | undefined): AwsLogin {
+  const [role] = Array.isArray(provider?.assumeRole) ? provider.assumeRole : [];
+  return { deployRole: role?.roleArn, externalId: role?.externalId, profile: provider?.profile };
 }
 
 export interface ExecCommand {

@@ -1,0 +1,32 @@
+// What AwsAuth hands to its script. Removals are read back from Terraform's state, so later releases must understand it.
+
+/** The environment variable that carries a request, as JSON. */
+export const REQUEST_VARIABLE = 'AWS_AUTH_REQUEST';
+
+export type RowList = 'mapRoles' | 'mapUsers';
+
+export interface AwsAuthRow {
+  readonly list: RowList;
+  readonly arn: string;
+  readonly username: string;
+  readonly groups: readonly string[];
+}
+
+export interface ClusterRequest {
+  readonly clusterName: string;
+  readonly region: string;
+  /** Tells a deleted cluster from credentials of another account. */
+  readonly account?: string;
+  /** Tells the cluster from a rebuilt one of the same name. */
+  readonly endpoint?: string;
+  readonly login: { readonly deployRole?: string; readonly externalId?: string; readonly profile?: string };
+  readonly timeoutSeconds: number;
+  readonly owner: string;
+}
+
+export interface RowRequest extends ClusterRequest {
+  /** The row's stable name among its owner's. */
+  readonly id: string;
+  /** `keep`: the row stays when nothing asks for it any more. */
+  readonly row: AwsAuthRow & { readonly keep: boolean };
+}

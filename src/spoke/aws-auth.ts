@@ -1,0 +1,209 @@
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import { type AwsLogin, loginOf } from '../kubernetes/aws-login';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { principalKey, withoutRolePath } from '../model/arn';
+import { type ClusterRequest, REQUEST_VARIABLE, type RowRequest } from '../model/aws-auth-request';
+import { show } from '../model/problems';
+import * as rules from '../model/rules';
+import { packagedAsset } from '../terraform/assets';
+import { addressOf, local, PlainResource, precondition, setForEach } from '../terraform/blocks';
+import { code, encode, expr, isToken, later } from '../terraform/encode';
+import { check, refuse } from '../terraform/refuse';
+import { type AwsAuthMapping, type AwsAuthNodeRole, NODE_IDENTITIES, NodeRoleType } from './aws-auth-rows';
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+
+export interface AwsAuthProps {
+  readonly cluster: EksClusterRef;
+  /** Marks these rows as yours, on the map. Use a name that no other stack uses on this cluster. */
+  readonly owner: string;
+  /**
+   * Who edits the map. It needs `eks:DescribeCluster`, and the right to write the map.
+   * @default - the profile and role of the cluster's AWS provider
+   */
+  readonly login?: AwsLogin;
+  /**
+   * IAM roles, by a stable name.
+   * @default - none
+   */
+  readonly roles?: Record<string, AwsAuthMapping>;
+  /**
+   * IAM users, by a stable name.
+   * @default - none
+   */
+  readonly users?: Record<string, AwsAuthMapping>;
+  /**
+   * The roles of nodes and Fargate pods, by a stable name.
+   * @default - none
+   */
+  readonly nodeRoles?: Record<string, AwsAuthNodeRole>;
+  /**
+   * How long to wait for the API server to answer.
+   * @default 300
+   */
+  readonly timeoutSeconds?: number;
+}
+
+/** @internal */
+export interface PurgeOptions {
+  readonly clusterName: string;
+  readonly region: string;
+  readonly account?: string;
+  readonly owner: string;
+  readonly login?: AwsLogin;
+  /** The access that takes over from the rows. */
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+/**
+ * Rows in a cluster's aws-auth ConfigMap. Each is edited at apply time, under the map's resourceVersion, so other
+ * writers' rows stay as they are. The machine that runs Terraform needs `node`.
+ *
+ * Terraform removes a row only while this construct is in the code: take the rows out and apply before you delete it.
+ */
+export class AwsAuth extends Construct {
+  /** @internal Keeps the address, with no rows and no cluster, so that Terraform can still run their removal. */
+  static _withoutRows(scope: Construct, id: string): Construct {
+    const self = new Construct(scope, id);
+    setForEach(removals(self, {}), {});
+    return self;
+  }
+
+  /** @internal Removes, once, the rows that an owner left behind. */
+  static _purge(scope: Construct, id: string, options: PurgeOptions): Construct {
+    const { clusterName, region, account, owner, dependsOn } = options;
+    const self = new Construct(scope, id);
+    const login = plainLogin(options.login ?? {});
+    const request = { clusterName, region, account, owner, login, timeoutSeconds: DEFAULT_TIMEOUT_SECONDS };
+    const attributes = { triggers_replace: expr`${[clusterName, region, owner]}` };
+    const purge = new PlainResource(self, 'Resource', 'terraform_data', attributes, dependsOn);
+    runScript(purge, 'purge', request satisfies ClusterRequest);
+    return self;
+  }
+
+  /** Complete once every row is in the map. Let node groups and Fargate profiles depend on it. */
+  readonly resource: TerraformResource;
+  private readonly rows = new Map<string, RowRequest['row']>();
+
+  constructor(scope: Construct, id: string, props: AwsAuthProps) {
+    super(scope, id);
+    const { cluster, owner, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = props;
+    const login = plainLogin(props.login ?? loginOf(cluster.provider));
+    check(this, 'login', login.deployRole, rules.roleArn);
+    if (!owner) refuse(this, 'owner', 'the rows need an owner; give a name that no other stack uses on this cluster');
+    if (!isToken(timeoutSeconds) && !(timeoutSeconds > 0)) {
+      refuse(this, 'timeoutSeconds', `${timeoutSeconds} leaves no time to reach the cluster; use a number above 0`);
+    }
+
+    const rows = local(
+      this,
+      'Rows',
+      later(() => Object.fromEntries(this.rows)),
+    );
+    const { name: clusterName, region, account, endpoint } = cluster;
+    const target: ClusterRequest = { clusterName, region, account, endpoint, login, timeoutSeconds, owner };
+    const request = { ...target, id: code('each.key'), row: code('each.value') };
+
+    // Two resources, so that a changed row is rewritten in place, never removed first, and so that a failed write,
+    // which taints its resource, does not make Terraform skip the removal.
+    const removal = removals(this, {
+      input: expr`${request}`,
+      triggers_replace: expr`[${endpoint}, ${owner}, each.value.arn]`,
+    });
+    setForEach(removal, rows);
+    addPreconditions(removal, cluster, rows);
+    const triggers_replace = expr`[${code(addressOf(removal))}[each.key].id, each.value]`;
+    this.resource = new PlainResource(this, 'Resource', 'terraform_data', { triggers_replace });
+    setForEach(this.resource, rows);
+    runScript(this.resource, 'add', request);
+
+    for (const [name, role] of Object.entries(props.roles ?? {})) this.addRole(name, role);
+    for (const [name, user] of Object.entries(props.users ?? {})) this.addUser(name, user);
+    for (const [name, role] of Object.entries(props.nodeRoles ?? {})) this.addNodeRole(name, role);
+  }
+
+  addRole(id: string, role: AwsAuthMapping): void {
+    const arn = this.pathless('roles', role.arn);
+    const username = role.username ?? `${arn}:{{SessionName}}`;
+    this.add('roles', id, { list: 'mapRoles', arn, username, groups: role.groups, keep: false });
+  }
+
+  addUser(id: string, { arn, username = arn, groups }: AwsAuthMapping): void {
+    check(this, 'users', arn, userArn);
+    this.add('users', id, { list: 'mapUsers', arn, username, groups, keep: false });
+  }
+
+  addNodeRole(id: string, { arn, type = NodeRoleType.LINUX, removeOnDestroy = false }: AwsAuthNodeRole): void {
+    if (!Object.hasOwn(NODE_IDENTITIES, type)) {
+      refuse(this, 'nodeRoles', `${show(type)} is not a type of node; use linux, windows or fargate`);
+    }
+    const row = { arn: this.pathless('nodeRoles', arn), ...NODE_IDENTITIES[type], keep: !removeOnDestroy };
+    this.add('nodeRoles', id, { list: 'mapRoles', ...row });
+  }
+
+  private pathless(prop: string, arn: string): string {
+    check(this, prop, arn, rules.roleArn);
+    return isToken(arn) ? expr`replace(${arn}, "/:role/.*//", ":role/")` : withoutRolePath(arn);
+  }
+
+  private add(prop: string, id: string, row: RowRequest['row']): void {
+    if (isToken(id)) refuse(this, prop, "a row's name must be known at synth; use plain text");
+    const key = `${prop}/${id}`;
+    if (this.rows.has(key)) refuse(this, prop, `${show(id)} is added twice; give each row its own name`);
+    for (const [otherKey, other] of this.rows) {
+      if (isToken(row.arn) || principalKey(other.arn) !== principalKey(row.arn)) continue;
+      refuse(this, prop, `${show(row.arn)} is already mapped as ${otherKey}; ${ONE_ROW_EACH}`);
+    }
+    this.rows.set(key, { ...row, groups: [...row.groups] });
+  }
+}
+
+const ONE_ROW_EACH = 'aws-auth uses one row for each principal, so merge them';
+
+const userArn: rules.Rule = (arn) =>
+  rules.principalArn(arn) ?? (arn.includes(':user/') ? undefined : `${show(arn)} is a role; list it under roles`);
+
+/** Only the keys that the script reads, whatever else the caller's object holds. */
+function plainLogin({ deployRole, externalId, profile }: AwsLogin): AwsLogin {
+  return { deployRole, externalId, profile };
+}
+
+function removals(scope: Construct, attributes: Record<string, string>): TerraformResource {
+  const resource = new PlainResource(scope, 'Removal', 'terraform_data', attributes);
+  runScript(resource, 'remove', code('self.input'));
+  return resource;
+}
+
+/** The script is the provisioner's interpreter, so no shell sees the request. */
+function runScript(resource: TerraformResource, command: 'add' | 'remove' | 'purge', request: unknown): void {
+  const provisioner = {
+    ...(command === 'remove' && { when: 'destroy' }),
+    interpreter: ['node', `${packagedAsset(resource, 'aws-auth')}/main.cjs`],
+    command,
+    environment: { [REQUEST_VARIABLE]: encode(request) },
+  };
+  resource.addOverride('provisioner', [{ 'local-exec': provisioner }]);
+}
+
+function addPreconditions(resource: TerraformResource, cluster: EksClusterRef, rows: string): void {
+  const [key, arn] = [code('each.key'), code('each.value.arn')];
+  precondition(
+    resource,
+    expr`${cluster.authenticationMode} != "API"`,
+    `EKS cluster ${cluster.name} has the authentication mode API, so it ignores aws-auth. ` +
+      'Use access entries: write access: access-entry, or SpokeAccess.accessEntry().',
+  );
+  precondition(
+    resource,
+    expr`can(regex("^arn:[^:]+:iam::[0-9]{12}:", ${arn})) &&
+      strcontains(${arn}, each.value.list == "mapUsers" ? ":user/" : ":role/")`,
+    `The aws-auth row ${key} names ${arn}, which would never match. ` +
+      "Give an IAM role's ARN for a role and an IAM user's for a user, never an STS session's.",
+  );
+  precondition(
+    resource,
+    expr`length([for row in values(${rows}) : row if lower(row.arn) == lower(${arn})]) == 1`,
+    `${arn} is mapped as ${key} and under another name; ${ONE_ROW_EACH}.`,
+  );
+}
