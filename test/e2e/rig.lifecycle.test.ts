@@ -227,3 +227,20 @@ test('a rig without AWS has pods and client certificates, and leaves nothing lis
   await plain.stop();
   await expect(cluster.request('GET', '/readyz')).rejects.toThrow('ECONNREFUSED');
 });
+
+test('a provider that is kept running logs in anew for each command, as whoever runs it', async () => {
+  const role = await rig.createRole(HUB, 'pipeline');
+  const stack = {
+    provider: { aws: { assume_role: [{ role_arn: role }] } },
+    data: { aws_caller_identity: { me: {} } },
+    output: { arn: { value: '${data.aws_caller_identity.me.arn}' } },
+  };
+  const project = rig.project({ stacks: { stack } });
+  await project.synth();
+  await project.apply('stack');
+  expect(project.state('stack').outputs.arn).toContain('assumed-role/pipeline/');
+  const refused = { code: 1, text: expect.stringContaining('not authorized') };
+  expect(await project.plan('stack', { as: OUTSIDER })).toMatchObject(refused);
+  await rig.aws(HUB).iam.deleteRole({ RoleName: 'pipeline' });
+  expect(await project.plan('stack')).toMatchObject(refused);
+});

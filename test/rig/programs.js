@@ -101,4 +101,4 @@ function isAbandoned(lock) {
   }
 }
 
-module.exports = { PROVIDERS, prefix, bin, mirror, providerFolder, installPrograms };
+module.exports = { PROVIDERS, prefix, bin, mirror, providerFolder, providerProgram, installPrograms };

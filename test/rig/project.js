@@ -4,6 +4,7 @@ const { eventually } = require('./eventually');
 const { readJson, writeFiles } = require('./files');
 const { checked, plainText } = require('./processes');
 const { PROVIDERS } = require('./programs');
+const { configText, readState } = require('./stack-folder');
 
 const repository = path.join(__dirname, '..', '..');
 const OVERRIDES_WARNING = /Warning: Provider development overrides are in effect\n[^]*?\n - [^]*?\n\n[^]*?(\n\n|$)/g;
@@ -45,20 +46,21 @@ class Project {
     writeFiles(this.dir, { 'cdktf.json': JSON.stringify(settings) });
   }
 
-  #start(program, args, cwd, { as = this.#options.as, env } = {}) {
-    const command = this.#rig.processes.command(program, args, {
-      cwd,
-      env: {
-        ...this.#rig.env(as),
-        ...this.#rig.fastTerraformEnv,
-        FLEET: this.fleetFile,
-        NODE_PATH: path.join(repository, 'node_modules'),
-        TSX_TSCONFIG_PATH: path.join(repository, 'tsconfig.json'),
-        TERRAFORM_BINARY_NAME: this.#options.binary,
-        ...this.#options.env,
-        ...env,
-      },
-    });
+  #env({ as = this.#options.as, env } = {}) {
+    return {
+      ...this.#rig.env(as),
+      ...this.#rig.fastTerraformEnv,
+      FLEET: this.fleetFile,
+      NODE_PATH: path.join(repository, 'node_modules'),
+      TSX_TSCONFIG_PATH: path.join(repository, 'tsconfig.json'),
+      TERRAFORM_BINARY_NAME: this.#options.binary,
+      ...this.#options.env,
+      ...env,
+    };
+  }
+
+  #start(program, args, cwd, options) {
+    const command = this.#rig.processes.command(program, args, { cwd, env: this.#env(options) });
     const started = Date.now();
     const done = command.done.then((result) => {
       const text = result.text.replace(OVERRIDES_WARNING, '');
@@ -130,6 +132,7 @@ class Project {
       await this.#start(binary, ['init', '-input=false', '-reconfigure', '-no-color'], cwd, options).done,
       'init',
     );
+    fs.mkdirSync(path.join(cwd, '.terraform'), { recursive: true });
     this.#initialized.set(stack, wanted);
   }
 
@@ -148,8 +151,18 @@ class Project {
     };
   }
 
-  async terraform(stack, args, options) {
-    return (await this.spawn(stack, args, options)).done;
+  async terraform(stack, args, options = {}) {
+    const env = { ...this.#env(options), FLEET: undefined }; // So that projects can share providers.
+    const { warm = !process.env.RIG_COLD && !env.TF_LOG } = { ...this.#options, ...options };
+    const config = warm ? configText(this.stackDir(stack)) : '';
+    const providers = /\baws(_|\b)/.test(config) ? await this.#rig.warmProviders.attach(env, config) : undefined;
+    try {
+      return await (
+        await this.spawn(stack, args, { ...options, env: { ...options.env, ...providers?.env } })
+      ).done;
+    } finally {
+      await providers?.release();
+    }
   }
 
   async plan(stack, { args = [], ...options } = {}) {
@@ -216,23 +229,7 @@ class Project {
   }
 
   state(stack) {
-    const backendFile = path.join(this.stackDir(stack), '.terraform', 'terraform.tfstate');
-    const backend = fs.existsSync(backendFile) ? readJson(backendFile).backend : undefined;
-    if (backend && backend.type !== 'local')
-      throw new Error(`${stack} has no local state: use terraform(stack, ['state', 'pull'])`);
-    const file = path.resolve(this.stackDir(stack), backend?.config.path ?? 'terraform.tfstate');
-    const text = fs.readFileSync(file, 'utf8');
-    const state = JSON.parse(text);
-    const resources = {};
-    for (const { mode, type, name, instances } of state.resources) {
-      for (const { index_key: key, attributes } of instances) {
-        resources[
-          `${mode === 'data' ? 'data.' : ''}${type}.${name}${key === undefined ? '' : `[${JSON.stringify(key)}]`}`
-        ] = attributes;
-      }
-    }
-    const outputs = Object.fromEntries(Object.entries(state.outputs).map(([name, { value }]) => [name, value]));
-    return { text, addresses: Object.keys(resources), resources, outputs };
+    return readState(this.stackDir(stack));
   }
 
   cdktf(...args) {

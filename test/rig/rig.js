@@ -14,6 +14,7 @@ const { Processes, freePort, isListening } = require('./processes');
 const { installPrograms } = require('./programs');
 const { Project } = require('./project');
 const schemas = require('./schemas');
+const { WarmProviders } = require('./warm-providers');
 
 class Rig {
   #clusters = new Map();
@@ -31,6 +32,7 @@ class Rig {
     this.dir = fs.mkdtempSync(path.join(os.tmpdir(), 'rig-'));
     this.processes = new Processes(path.join(this.dir, 'logs'));
     ({ base: this.baseEnv, fastTerraform: this.fastTerraformEnv } = createEnvironment(this.dir, awsUrl));
+    this.warmProviders = new WarmProviders(this);
     globalThis.rigSession?.rigs.push(this);
   }
 
