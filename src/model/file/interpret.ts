@@ -1,0 +1,143 @@
+// Turns the tree into data, led by the schema: only it knows that 012345678901 is an account's id and not a number.
+// Whatever fits no reading is passed on as it is, for validation to describe.
+import type { z } from 'zod';
+import { type KeyPath, show } from '../problems';
+import { ambiguity, fitText, isArgoCdText, numberProblem, textProblem, toBoolean, toNumber } from './scalars';
+import type { Source } from './source';
+import { duplicateKey, type Entry, type MapNode, type ScalarNode, type TreeNode, withoutStraySpaces } from './tree';
+
+/** `undefined` under a key that the schema does not know. */
+type Expected = z.core.$ZodType | undefined;
+type Kind = 'text' | 'number' | 'boolean' | 'list' | 'map' | 'any';
+
+const KINDS: Record<string, Kind> = {
+  string: 'text',
+  enum: 'text',
+  number: 'number',
+  boolean: 'boolean',
+  array: 'list',
+  object: 'map',
+  record: 'map',
+};
+
+function kindOf(schema: z.core.$ZodType): Kind {
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  return KINDS[def.type === 'literal' ? typeof def.values[0] : def.type] ?? 'any';
+}
+
+const definitionOf = (schema: Expected) => (schema as z.core.$ZodTypes | undefined)?._zod.def;
+
+/** The schema without `optional`; of a union, the choice that the node looks like. */
+function narrow(schema: Expected, node: TreeNode): Expected {
+  const def = definitionOf(schema);
+  if (def?.type === 'optional') return narrow(def.innerType, node);
+  if (def?.type !== 'union') return schema;
+  const kind = node.kind === 'scalar' ? KINDS[typeof node.value] : node.kind;
+  return def.options.find((option) => kindOf(option) === kind) ?? def.options[0];
+}
+
+const isNull = (node: TreeNode): node is ScalarNode => node.kind === 'scalar' && node.value === null;
+const byKey = ([a]: [string, unknown], [b]: [string, unknown]) => (a < b ? -1 : 1);
+
+class Interpreter {
+  constructor(private readonly source: Source) {}
+
+  read(node: TreeNode, schema: Expected, path: KeyPath, offset = node.offset): unknown {
+    const expected = narrow(schema, node);
+    if (node.kind === 'map') return this.map(node, expected, path);
+    if (node.kind === 'scalar') return expected ? this.scalar(node, expected, path, offset) : node.value;
+    const def = definitionOf(expected);
+    const element = def?.type === 'array' ? def.element : def?.type === 'unknown' ? expected : undefined;
+    return node.items.map((item, index) => this.read(item, element, [...path, index]));
+  }
+
+  private check(offset: number, path: KeyPath, problem: string | undefined): void {
+    if (problem !== undefined) this.source.report(offset, path, problem);
+  }
+
+  private scalar(node: ScalarNode, schema: z.core.$ZodType, path: KeyPath, offset: number): unknown {
+    const kind = kindOf(schema);
+    if (node.value === null) return kind === 'map' && typeof path.at(-1) === 'string' ? {} : null;
+    this.check(offset, path, textProblem(node.text));
+    switch (kind) {
+      case 'text':
+        return fitText(node.text, schema as z.ZodType);
+      case 'boolean':
+        return toBoolean(node);
+      case 'number':
+        this.check(offset, path, numberProblem(node));
+        return toNumber(node);
+      case 'any':
+        if (isArgoCdText(path)) return node.text;
+        this.check(offset, path, ambiguity(node));
+        return node.value;
+      default:
+        return node.value;
+    }
+  }
+
+  /** Keys are sorted, so that the order of typing or merging never shows in the output. */
+  private map(node: MapNode, schema: Expected, path: KeyPath): unknown {
+    const def = definitionOf(schema);
+    const offsets = new Map<string, number>();
+    const values: [string, unknown][] = [];
+    for (const [typed, entry] of node.entries) {
+      const isSection = def?.type === 'object';
+      let key = isSection ? withoutStraySpaces(typed) : typed;
+      if (def?.type === 'record') key = fitText(typed, def.keyType as z.ZodType);
+      if (isSection && (key.startsWith('x-') || key === '$schema')) continue;
+
+      const keyPath = [...path, key];
+      const earlier = offsets.get(key);
+      offsets.set(key, entry.offset);
+      if (earlier !== undefined) this.check(entry.offset, keyPath, duplicateKey(key, this.source.lineAt(earlier)));
+      this.check(
+        entry.offset,
+        keyPath,
+        key === '__proto__' ? 'JavaScript reserves this key; rename it' : textProblem(key),
+      );
+
+      let expected = def?.type === 'unknown' ? schema : undefined;
+      if (isSection) expected = Object.hasOwn(def.shape, key) ? def.shape[key] : undefined;
+      if (def?.type === 'record') expected = def.valueType;
+      if (isSection && expected && this.isLeftOut(entry, expected, keyPath)) continue;
+      if (def?.type === 'record' && this.holdsAnchor(key, entry, def.valueType, keyPath)) continue;
+      values.push([key, this.read(entry.node, expected, keyPath, entry.offset)]);
+    }
+    return Object.fromEntries(values.sort(byKey));
+  }
+
+  /** An empty section, or `null`, is the same as no key. A value that was forgotten is not. */
+  private isLeftOut({ node, offset }: Entry, schema: z.core.$ZodType, path: KeyPath): boolean {
+    if (!isNull(node)) return false;
+    const kind = kindOf(narrow(schema, node) ?? schema);
+    if (node.text !== '') return true;
+    if (path.at(-1) === 'namespaces') {
+      this.check(
+        offset,
+        path,
+        'this is empty, and without it every namespace is allowed; list them, or remove the key',
+      );
+    } else if (kind !== 'map' && kind !== 'list') {
+      this.check(
+        offset,
+        path,
+        'this has no value; give one, or remove the key. A value that starts with # needs quotes',
+      );
+    }
+    return true;
+  }
+
+  /** Where users choose the names, x-ray is a name; with an anchor, it was more likely meant to be ignored. */
+  private holdsAnchor(key: string, { anchored, offset }: Entry, schema: z.core.$ZodType, path: KeyPath): boolean {
+    if (!anchored || !key.startsWith('x-') || kindOf(schema) !== 'map') return false;
+    const cause = `every key here is a name, so ${show(key)} would be deployed`;
+    this.check(offset, path, `${cause}; move the anchor to an x- key at the top of the file`);
+    return true;
+  }
+}
+
+/** The data that a tree stands for. What is ambiguous is reported to `source`. */
+export function interpret(tree: TreeNode, schema: z.ZodType, source: Source): unknown {
+  return new Interpreter(source).read(tree, schema, []);
+}
