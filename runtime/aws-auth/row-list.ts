@@ -1,0 +1,117 @@
+// Edits mapRoles or mapUsers as text. Writing parsed YAML back would drop comments and can change other rows' values.
+import { isDeepStrictEqual } from 'node:util';
+import { isCollection, isScalar, isSeq, type Node, parseDocument, stringify, visit, type YAMLSeq } from 'yaml';
+import type { AwsAuthRow, RowList } from '../../src/model/aws-auth-request';
+
+const ARN_FIELD = { mapRoles: 'rolearn', mapUsers: 'userarn' };
+const NULL = /^(|~|null|Null|NULL)$/;
+
+type Item = Record<string, unknown>;
+
+const isItem = (value: unknown): value is Item => typeof value === 'object' && value !== null && !Array.isArray(value);
+const isNull = (value: unknown) => value === null || (typeof value === 'string' && NULL.test(value));
+const lineStart = (text: string, at: number) => text.slice(0, at).lastIndexOf('\n') + 1;
+
+function parse(list: RowList, text: string): { root: Node | null; items: unknown[] } {
+  const unparsable = (reason: string) =>
+    new Error(
+      `${list} cannot be parsed (${reason}), so the map was left untouched; ` +
+        'repair it with "kubectl -n kube-system edit configmap aws-auth" and apply again',
+    );
+  // The failsafe schema reads every scalar as text, so `n` and `012345678901` stay what they are.
+  const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, merge: true, keepSourceTokens: true });
+  const [error] = document.errors;
+  if (error) throw unparsable(error.message.replace(/:?\n[^]*/, ''));
+  let items: unknown;
+  try {
+    items = document.toJS();
+  } catch (cause) {
+    throw unparsable((cause as Error).message);
+  }
+  if (isNull(items)) return { root: document.contents, items: [] };
+  if (!Array.isArray(items)) throw unparsable('it is not a list');
+  const bad = items.findIndex((item) => !isItem(item) && !isNull(item));
+  if (bad >= 0) throw unparsable(`item ${bad + 1} is not a map of ${ARN_FIELD[list]}, username and groups`);
+  return { root: document.contents, items };
+}
+
+/** One row for each item of the list, in order. Throws if the text is not a list of rows. */
+export function readRows(list: RowList, text: string): AwsAuthRow[] {
+  return parse(list, text).items.map((item) => {
+    const { [ARN_FIELD[list]]: arn = '', username = '', groups } = isItem(item) ? item : ({} as Item);
+    return { list, arn: String(arn), username: String(username), groups: Array.isArray(groups) ? groups : [] };
+  });
+}
+
+/** The last line of defence against a style of YAML that the edits do not foresee. */
+function verified(list: RowList, edited: string, expected: unknown[]): string {
+  try {
+    if (isDeepStrictEqual(parse(list, edited).items, expected)) return edited;
+  } catch {
+    // Reported below: it is our edit that does not parse, not the map.
+  }
+  throw new Error(
+    `${list} is written in a way that cannot be edited without changing other rows, so the map was left untouched; ` +
+      'rewrite it as a plain YAML list and apply again',
+  );
+}
+
+function dashOffset(sequence: YAMLSeq, index: number): number {
+  const items = sequence.srcToken?.type === 'block-seq' ? sequence.srcToken.items : [];
+  const dashes = items.flatMap((item) => item.start.filter((token) => token.type === 'seq-item-ind'));
+  return dashes[index]?.offset ?? 0;
+}
+
+/** Puts the row first. The last row for an ARN wins, so ours can never override one that is added later. */
+export function insertRow(text: string, { list, arn, username, groups }: AwsAuthRow): string {
+  const { root, items } = parse(list, text);
+  const item = { [ARN_FIELD[list]]: arn, username, groups };
+  const newline = text.includes('\r\n') ? '\r\n' : '\n';
+  const splice = (start: number, end: number, addition: string) =>
+    verified(list, text.slice(0, start) + addition + text.slice(end), [item, ...items]);
+  // EKS reads YAML 1.1, where a bare `n` or `off` is a boolean.
+  const block = (indent: string) =>
+    stringify([item], { version: '1.1', lineWidth: 0 }).replace(/(.*)\n/g, (_, line) => indent + line + newline);
+
+  const [start = text.length, end = start] = root?.range ?? [];
+  if (!isSeq(root)) {
+    const [from, to] = start === end ? [text.length, text.length] : [start, end];
+    return splice(from, to, (lineStart(text, from) === from ? '' : newline) + block('') + (from === to ? '' : newline));
+  }
+  if (root.flow) return splice(start + 1, start + 1, JSON.stringify(item) + (items.length > 0 ? ',' : ''));
+  const dash = dashOffset(root, 0);
+  // A comment stays next to the row that it describes.
+  let at = lineStart(text, dash);
+  while (at > 0 && /^\s*#/.test(text.slice(lineStart(text, at - 1), at))) at = lineStart(text, at - 1);
+  return splice(at, at, block(' '.repeat(dash - lineStart(text, dash))));
+}
+
+/** Where a node's own text ends, before any comment that follows it. */
+function contentEnd(node: Node): number {
+  let end = 0;
+  visit(node, {
+    Node(_, part) {
+      if (isScalar(part) || !isCollection(part) || part.flow) end = Math.max(end, part.range?.[1] ?? 0);
+    },
+  });
+  return end;
+}
+
+function flowSpan(text: string, sequence: YAMLSeq, index: number): [number, number] {
+  const [start = 0, end = 0] = (sequence.items[index] as Node).range ?? [];
+  const after = /^\s*,/.exec(text.slice(end))?.[0] ?? '';
+  const before = after ? '' : (/,\s*$/.exec(text.slice(0, start))?.[0] ?? '');
+  return [start - before.length, end + after.length];
+}
+
+function blockSpan(text: string, sequence: YAMLSeq, index: number): [number, number] {
+  const lineEnd = text.indexOf('\n', contentEnd(sequence.items[index] as Node) - 1);
+  return [lineStart(text, dashOffset(sequence, index)), lineEnd < 0 ? text.length : lineEnd + 1];
+}
+
+export function removeRow(list: RowList, text: string, index: number): string {
+  const { root, items } = parse(list, text);
+  const sequence = root as YAMLSeq;
+  const [start, end] = (sequence.flow ? flowSpan : blockSpan)(text, sequence, index);
+  return verified(list, text.slice(0, start) + text.slice(end), items.toSpliced(index, 1));
+}
