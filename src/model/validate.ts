@@ -8,6 +8,7 @@ import { resolveFleet } from './resolve';
 import { hasHub, type ResolvedFleet } from './resolved';
 import type { FleetProps } from './schema/fleet';
 import { problemsOf, schemaIssues } from './schema/issues';
+import { checkTanzu } from './tanzu/checks/fleet';
 
 export const MAX_CLUSTERS = 5000;
 
@@ -38,7 +39,9 @@ function checkMeaning(fleet: ResolvedFleet, findings: Findings, { references }: 
   if (!hasHub(fleet)) {
     for (const key of given([...AWS_KEYS, ...REGISTRY_KEYS]))
       findings.error([key], 'this needs a hub; add hub, or remove it');
-    findings.error(['hub'], 'a fleet needs a hub; add hub with its cluster, account and region');
+    if (Object.keys(props.tanzu ?? {}).length === 0) {
+      findings.error(['hub'], 'a fleet needs a hub; add hub with its cluster, account and region, or a tanzu site');
+    }
     return;
   }
   checkHub(fleet, findings);
@@ -58,6 +61,8 @@ function problemsOfTheRest(data: unknown, broken: readonly KeyPath[]): Problem[]
   const dropped = new Set(broken.map(([section]) => section).filter((section) => section !== 'spokes'));
   // Spokes inherit from these, so without them the findings would mislead.
   if (['hub', 'accounts', 'spokeDefaults', 'organization'].some((section) => dropped.has(section))) return [];
+  // Tanzu sites are checked on their own, but one that is dropped must not look like a fleet that lacks a hub.
+  if (dropped.has('tanzu') && data.hub === undefined) return [];
   const rest = {
     ...Object.fromEntries(Object.entries(data).filter(([key]) => !dropped.has(key))),
     spokes: Object.fromEntries(Object.entries(spokes).filter(([id]) => !brokenIds.has(id))),
@@ -68,11 +73,30 @@ function problemsOfTheRest(data: unknown, broken: readonly KeyPath[]): Problem[]
   return findings.errors;
 }
 
+/** Likewise for the Tanzu sites and clusters that the schema did accept. */
+function problemsOfTheOtherSites(data: unknown, broken: readonly KeyPath[]): Problem[] {
+  const sites = valueAt(data, 'tanzu');
+  if (!isDocument(sites)) return [];
+  const sound = Object.entries(sites).flatMap(([id, site]) => {
+    const faults = broken.filter(([section, siteId]) => section === 'tanzu' && siteId === id);
+    if (faults.some(([, , key, cluster]) => key !== 'clusters' || cluster === undefined)) return [];
+    const brokenNames = new Set(faults.map(([, , , cluster]) => cluster));
+    const clusters = Object.entries(valueAt(site, 'clusters') ?? {}).filter(([name]) => !brokenNames.has(name));
+    return [[id, { ...(site as object), clusters: Object.fromEntries(clusters) }]];
+  });
+  const findings = new Findings();
+  checkTanzu(String(valueAt(data, 'name')), Object.fromEntries(sound), findings);
+  return findings.errors;
+}
+
 export function clusterCountProblem(data: unknown): Problem | undefined {
-  const count = Object.keys(valueAt(data, 'spokes') ?? {}).length;
+  const sizeOf = (map: unknown) => (isDocument(map) ? Object.keys(map).length : 0);
+  const spokes = sizeOf(valueAt(data, 'spokes'));
+  const sites = Object.values(valueAt(data, 'tanzu') ?? {});
+  const count = sites.reduce<number>((sum, site) => sum + sizeOf(valueAt(site, 'clusters')), spokes);
   if (count <= MAX_CLUSTERS) return undefined;
   return {
-    path: ['spokes'],
+    path: [spokes > 0 ? 'spokes' : 'tanzu'],
     message: `there are ${count} clusters and a fleet takes ${MAX_CLUSTERS}; split it between hubs`,
   };
 }
@@ -84,17 +108,13 @@ export function validateFleet(data: unknown): ResolvedFleet {
 
   const problems = schemaIssues(data).flatMap((issue) => problemsOf(issue, data));
   if (problems.length > 0) {
-    throw new FleetError([
-      ...problems,
-      ...problemsOfTheRest(
-        data,
-        problems.map(({ path }) => path),
-      ),
-    ]);
+    const broken = problems.map(({ path }) => path);
+    throw new FleetError([...problems, ...problemsOfTheRest(data, broken), ...problemsOfTheOtherSites(data, broken)]);
   }
   const fleet = resolveFleet(data as FleetProps);
   const findings = new Findings();
   checkMeaning(fleet, findings, { references: true });
+  checkTanzu(fleet.name, fleet.props.tanzu, findings);
   if (findings.errors.length > 0) throw new FleetError(findings.errors);
   return { ...fleet, warnings: findings.warnings };
 }

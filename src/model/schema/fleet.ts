@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FLEET_ORIGIN } from '../record';
 import * as rules from '../rules';
+import { tanzuSite } from '../tanzu/schema';
 import { account, backend, iam, loginKeys, section, tags, text, word } from './common';
 import { application, applicationSet, project, repository } from './gitops';
 import { hub } from './hub';
@@ -71,6 +72,7 @@ export const fleetSchema = section({
   })
     .optional()
     .describe('What exists on the hub and is owned elsewhere'),
+  tanzu: byName(rules.dnsLabel, tanzuSite).describe('vSphere Namespaces whose Argo CD creates clusters from Git'),
 });
 
 /** A whole fleet: the data of a fleet file. */
