@@ -10,6 +10,7 @@ import {
 import type { Construct } from 'constructs';
 import type { Document } from '../model/documents';
 import { expr, text } from './encode';
+import { mendOutput } from './output';
 
 /** Top-level blocks, in the form of Terraform's JSON syntax. */
 export class Blocks extends TerraformElement {
@@ -19,6 +20,7 @@ export class Blocks extends TerraformElement {
     private readonly blocks: (self: Blocks) => Document,
   ) {
     super(scope, id);
+    mendOutput(this);
   }
 
   override toTerraform(): Document {
@@ -78,14 +80,11 @@ export class PlainResource extends TerraformResource {
     dependsOn?: ITerraformDependable[],
   ) {
     super(scope, id, { terraformResourceType: type, dependsOn });
+    mendOutput(this);
     if (type === 'time_sleep') requireProvider(this, 'time');
   }
 
   protected override synthesizeAttributes(): Document {
-    return this.attributes;
-  }
-
-  protected override synthesizeHclAttributes(): Document {
     return this.attributes;
   }
 }
@@ -102,10 +101,6 @@ export class ExternalData extends TerraformDataSource {
   }
 
   protected override synthesizeAttributes(): Document {
-    return this.attributes;
-  }
-
-  protected override synthesizeHclAttributes(): Document {
     return this.attributes;
   }
 }

@@ -3,6 +3,7 @@
 import { type IResolvable, type IResolveContext, Token, Tokenization } from 'cdktf';
 import { mapValues } from '../model/documents';
 import { parseTemplate, partsToExpression, quote, quoteParts, type TemplatePart } from './hcl-syntax';
+import { mendOutput } from './output';
 
 const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\}|-1\.\d{10,16}e\+289)/;
 
@@ -84,6 +85,7 @@ class Expression implements IResolvable {
   ) {}
 
   resolve(context: IResolveContext): string {
+    if (context.preparing) mendOutput(context.scope);
     const insideExpression = context.suppressBraces;
     context.suppressBraces = false;
     const code = this.source.reduce(

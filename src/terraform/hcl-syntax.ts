@@ -22,7 +22,8 @@ export interface TemplatePart {
   readonly text: string;
 }
 
-function endOfQuoted(source: string, start: number): number {
+/** The index of the quote that closes the string whose inside begins at `start`. */
+export function endOfQuoted(source: string, start: number): number {
   for (let at = start; at < source.length; at++) {
     if (source[at] === '"') return at;
     if (source[at] === '\\') at++;

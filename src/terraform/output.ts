@@ -1,0 +1,38 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { App, TerraformStack } from 'cdktf';
+import type { IConstruct } from 'constructs';
+import type { Document } from '../model/documents';
+import { renderHcl } from './hcl/render';
+
+const MENDED = Symbol.for('cdktf-argocd-fleet/mendedOutput');
+
+/**
+ * Makes the stack around `scope` write HCL with our renderer, and remove the other format's file, which Terraform
+ * would load too. Constructs work in any stack, so this cannot be a subclass.
+ */
+export function mendOutput(scope: IConstruct): void {
+  if (MENDED in scope) return;
+  const stack = TerraformStack.of(scope);
+  if (MENDED in stack) return;
+  Object.defineProperty(stack, MENDED, { value: true });
+
+  stack.toHclTerraform = () => {
+    const config = stack.toTerraform() as Document;
+    return { hcl: renderHcl(stack, config), metadata: { '//': config['//'], terraform: config.terraform } };
+  };
+
+  const { synthesizer } = stack;
+  stack.synthesizer = {
+    synthesize(session) {
+      const { hclOutput } = App.of(stack);
+      // CDKTF names the file by the app's setting, but picks its content by the environment alone.
+      if ('hclOutput' in synthesizer) Object.assign(synthesizer, { hclOutput });
+      synthesizer.synthesize(session);
+      const folder = join(session.outdir, session.manifest.forStack(stack).workingDirectory);
+      for (const stale of hclOutput ? ['cdk.tf.json'] : ['cdk.tf', 'metadata.json']) {
+        rmSync(join(folder, stale), { force: true });
+      }
+    },
+  };
+}
