@@ -5,6 +5,14 @@ const path = require('node:path');
 const esbuild = require('esbuild');
 const { root, dist, stamp, sourceFiles } = require('./layout');
 
+const commandLine = path.join(dist, 'cli', 'main.js');
+
+function writeJsonSchema() {
+  // In a process of its own, so that the caller never holds modules from an earlier build.
+  const script = "JSON.stringify(require('./src/model/schema/fleet').fleetJsonSchema(), null, 2)";
+  fs.writeFileSync(path.join(dist, 'fleet.schema.json'), execFileSync(process.execPath, ['-p', script], { cwd: dist }));
+}
+
 function build({ types }) {
   const started = new Date();
   const typeScriptIn = (...folders) => sourceFiles(folders).filter((file) => file.endsWith('.ts'));
@@ -19,6 +27,9 @@ function build({ types }) {
     const outfile = path.join(dist, 'assets', path.basename(path.dirname(main)), 'main.cjs');
     esbuild.buildSync({ ...common, entryPoints: [main], bundle: true, minify: true, outfile });
   }
+
+  writeJsonSchema();
+  if (fs.existsSync(commandLine)) fs.chmodSync(commandLine, 0o755);
 
   if (types) {
     const tsc = require.resolve('typescript/bin/tsc');

@@ -1,0 +1,62 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { AnnotationMetadataEntryType, App, TerraformStack, Testing } from 'cdktf';
+import type { Document } from '../model/documents';
+import { renderHcl } from '../terraform/hcl/render';
+import { quote } from '../terraform/hcl-syntax';
+import { NOMINAL_OUTDIR } from '../terraform/paths';
+
+/** Text by name: each stack as HCL under the stack's name, and each file that synth would write to Git under `<stack>/<path>`. */
+export type Snapshots = Record<string, string>;
+
+function annotations(stack: TerraformStack, level: AnnotationMetadataEntryType): string[] {
+  return stack.node
+    .findAll()
+    .flatMap(({ node }) =>
+      node.metadata.filter(({ type }) => type === level).map(({ data }) => `[${node.path}] ${data}`),
+    );
+}
+
+function snapshotStack(stack: TerraformStack): string {
+  // Runs the aspects and the validations.
+  Testing.synth(stack, true);
+  const errors = annotations(stack, AnnotationMetadataEntryType.ERROR);
+  if (errors.length > 0) throw new Error(errors.join('\n'));
+
+  const notes = [
+    ...stack.dependencies.map(({ node }) => `After: ${node.id}`),
+    ...annotations(stack, AnnotationMetadataEntryType.WARN).map((warning) => `Warning: ${warning}`),
+  ];
+  const comment = notes.map((note) => `${note.replace(/^/gm, '# ')}\n`).join('');
+  // CDKTF's default backend names its file by an absolute path.
+  const hcl = renderHcl(stack, stack.toTerraform() as Document).replaceAll(
+    quote(join(process.cwd(), 'terraform.')).slice(0, -1),
+    '"terraform.',
+  );
+  return [comment, hcl].filter(Boolean).join('\n');
+}
+
+/**
+ * Snapshots of the stacks that `build` adds to an app. Validations run, and nothing is written.
+ */
+export function snapshotApp(build: (app: App) => void): Snapshots {
+  // An app makes its folder as soon as it exists.
+  const outdir = mkdtempSync(join(tmpdir(), 'argocd-fleet-'));
+  try {
+    const app = new App({
+      outdir,
+      stackTraces: false,
+      context: { [NOMINAL_OUTDIR]: 'cdktf.out', 'argocd-fleet:render': 'skip' },
+    });
+    build(app);
+    const stacks = app.node.findAll().filter(TerraformStack.isStack);
+    for (const stack of stacks) stack.prepareStack();
+    const snapshots = stacks.map((stack) => [stack.node.id, snapshotStack(stack)]);
+    const problems = app.node.validate();
+    if (problems.length > 0) throw new Error(problems.join('\n'));
+    return Object.fromEntries(snapshots) as Snapshots;
+  } finally {
+    rmSync(outdir, { recursive: true, force: true });
+  }
+}
