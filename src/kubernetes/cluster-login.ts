@@ -1,3 +1,4 @@
+import { TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import * as rules from '../model/rules';
 import { shortHash } from '../model/names';
@@ -101,7 +102,7 @@ export class ClusterLogin extends Construct {
   }
 
   private get alias(): string {
-    const path = this.node.scopes.slice(2).map((scope) => scope.node.id);
+    const path = this.node.scopes.slice(TerraformStack.of(this).node.scopes.length).map((scope) => scope.node.id);
     const [id = ''] = path;
     return path.length === 1 && /^[A-Za-z][\w-]*$/.test(id) ? id : `cluster_${shortHash(path.join('/'))}`;
   }

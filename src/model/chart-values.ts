@@ -6,6 +6,11 @@ export const DEFAULT_CHART = 'argo-cd';
 export const DEFAULT_CHART_REPOSITORY = 'https://argoproj.github.io/argo-helm';
 export const DEFAULT_RELEASE_NAME = 'argocd';
 
+export const VERSION_REQUIRED =
+  "the chart's version is required, so that upgrading this library never upgrades Argo CD; add it, like version: 10.1.1 (a local chart's path starts with ./)";
+
+export const isLocalChart = (chart = '') => /^(\.\.?([\\/]|$)|[\\/]|[A-Za-z]:[\\/])/.test(chart);
+
 /** The components that get the hub's identity: the chart's name for each, and where it cuts a derived name. */
 const COMPONENTS = {
   server: { name: 'server', limit: 63 },

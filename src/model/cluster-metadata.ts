@@ -1,8 +1,9 @@
 import { withoutUndefined } from './documents';
+import { labelValue } from './rules';
 
 /** What a cluster's GitOps Bridge keys are made from. A key whose fact is missing is left out. */
 export interface ClusterFacts {
-  readonly name: string;
+  readonly name?: string;
   readonly environment?: string;
   readonly eksName?: string;
   readonly account?: string;
@@ -24,4 +25,10 @@ export const BRIDGE_ANNOTATIONS: KeyTable = {
 
 export function bridgeKeys(table: KeyTable, facts: ClusterFacts): Record<string, string> {
   return withoutUndefined(Object.fromEntries(Object.entries(table).map(([key, fact]) => [key, facts[fact]])));
+}
+
+/** Leaves out a value that cannot be a label, such as a long EKS name; the annotation still has it. */
+export function bridgeLabels(facts: ClusterFacts): Record<string, string> {
+  const isUsable = (value: string) => value.includes('TfToken[') || labelValue(value) === undefined;
+  return Object.fromEntries(Object.entries(bridgeKeys(BRIDGE_LABELS, facts)).filter(([, value]) => isUsable(value)));
 }

@@ -1,4 +1,4 @@
-import { BRIDGE_LABELS, bridgeKeys, type ClusterFacts } from './cluster-metadata';
+import { bridgeLabels, type ClusterFacts } from './cluster-metadata';
 import { IN_CLUSTER_NAME, SECRET_TYPE_LABEL } from './names';
 import type { HubFleet, ResolvedSpoke } from './resolved';
 
@@ -31,7 +31,7 @@ export function knownClusters(fleet: HubFleet): KnownCluster[] {
   const { hub, spokes } = fleet;
   const labelsOf = (facts: ClusterFacts, own?: Record<string, string>) => ({
     [SECRET_TYPE_LABEL]: 'cluster',
-    ...(hub.gitOpsBridge ? bridgeKeys(BRIDGE_LABELS, facts) : {}),
+    ...(hub.gitOpsBridge ? bridgeLabels(facts) : {}),
     ...own,
   });
   return [

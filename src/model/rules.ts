@@ -5,6 +5,7 @@ import { isIP } from 'node:net';
 import { iamArn, parseArn } from './arn';
 import { SECRET_TYPE_LABEL } from './names';
 import { show } from './problems';
+import { FLEET_ORIGIN } from './record';
 
 export type Rule = (value: string) => string | undefined;
 
@@ -193,3 +194,6 @@ export function shardInRange(shard: number, shards: number): string | undefined 
   const range = Number.isFinite(shards) ? `from 0 to ${shards - 1}, or raise the hub's shards` : 'from 0';
   return `shard ${shard} does not exist; use a whole number ${range}`;
 }
+
+export const publisher: Rule = (name) =>
+  name === FLEET_ORIGIN ? `${show(name)} is reserved; use your team's name` : dnsLabel(name);

@@ -14,7 +14,7 @@ export function iamOptionsOf(fleet: HubFleet, account: string): IamOptions {
 }
 
 /** The accounts that have spokes. A retired spoke's stays, so that its stack can still remove its record. */
-function fleetAccounts(fleet: HubFleet): string[] {
+export function fleetAccounts(fleet: HubFleet): string[] {
   const listed = fleet.spokes.map((spoke) => spoke.target.account);
   return unique([fleet.hub.target.account, ...listed, ...discoverAccounts(fleet)]).sort();
 }

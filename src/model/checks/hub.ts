@@ -1,5 +1,5 @@
 import { accountProblem, checkTarget, foreignArnProblem } from '../accounts';
-import { DEFAULT_RELEASE_NAME, valuesProblems } from '../chart-values';
+import { DEFAULT_RELEASE_NAME, isLocalChart, valuesProblems, VERSION_REQUIRED } from '../chart-values';
 import { valueAt } from '../documents';
 import { hubPolicySize, registrarTrust, registrarTrustSize } from '../policies';
 import { type Findings, show } from '../problems';
@@ -17,8 +17,6 @@ const RELEASE_KEYS = [
   'highAvailability',
   'values',
 ];
-
-export const isLocalChart = (chart = '') => /^(\.\.?([\\/]|$)|[\\/]|[A-Za-z]:[\\/])/.test(chart);
 
 function checkIdentity({ hub }: HubFleet, findings: Findings): void {
   const { settings, identity, target } = hub;
@@ -60,10 +58,7 @@ function checkRelease({ hub, props }: HubFleet, findings: Findings): void {
   }
   const isLocal = isLocalChart(argocd.chart);
   if (!argocd.version && !isLocal && !props.publisher) {
-    findings.error(
-      at('version'),
-      "the chart's version is required, so that upgrading this library never upgrades Argo CD; add it, like version: 10.1.1 (a local chart's path starts with ./)",
-    );
+    findings.error(at('version'), VERSION_REQUIRED);
   }
   if (argocd.repository && (isLocal || argocd.chart?.includes('://'))) {
     findings.error(at('repository'), `the chart ${show(argocd.chart)} is already a whole address; remove repository`);
@@ -125,8 +120,13 @@ export function checkHub(fleet: HubFleet, findings: Findings): void {
     if (!target[key]) findings.error(['hub', key], `the hub's ${key} is required; add it, or give the cluster's ARN`);
   }
   checkTarget(fleet.props, settings, target, ['hub'], findings);
+  if (settings.liveCheck === 'own' && fleet.spokes.some((spoke) => spoke.settings.adopt?.secretName)) {
+    findings.error(['hub', 'liveCheck'], 'adopting a secret needs a look at every live secret; remove this key');
+  }
   checkIdentity(fleet, findings);
   checkRelease(fleet, findings);
   checkAccounts(fleet, findings);
   if (!fleet.props.publisher) checkPolicySizes(fleet, findings);
 }
+
+export { isLocalChart };

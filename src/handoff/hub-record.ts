@@ -1,0 +1,80 @@
+import type { ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import type { IHub } from '../hub/argocd-hub';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { FLEET_ORIGIN, RECORD_VERSION, type RecordPaths } from '../model/record';
+import { type AwsProvider, DataAwsSsmParameter, type SsmParameter } from '../terraform/bindings';
+import { postcondition } from '../terraform/blocks';
+import { expr } from '../terraform/encode';
+import { type HandoffOptions, recordPaths, writeRecord } from './records';
+
+export interface HubRecordProps {
+  readonly hub: IHub;
+  /** The hub's cluster, whose account and region hold the records. */
+  readonly cluster: EksClusterRef;
+  /** @default "/argocd-fleet" */
+  readonly prefix?: string;
+  /**
+   * What spokes need to be ready, such as the hub and the registrar.
+   * @default - nothing
+   */
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+/** Publishes a hub in SSM, for spokes in other stacks. */
+export class HubRecord extends Construct {
+  readonly parameter: SsmParameter;
+
+  constructor(scope: Construct, id: string, { hub, cluster, prefix, dependsOn = [] }: HubRecordProps) {
+    super(scope, id);
+    const { hub: name } = recordPaths(this, { fleetName: hub.fleetName, prefix });
+    this.parameter = writeRecord(
+      this,
+      { name, provider: cluster.provider, dependsOn },
+      { origin: FLEET_ORIGIN, clusterArn: cluster.arn, roleArn: hub.roleArn, roleId: hub.roleId ?? '' },
+    );
+  }
+}
+
+export interface RemoteHubProps extends HandoffOptions {
+  /** Reaches SSM in the hub's account: `Registrar.provider`, or in that account the stack's own provider. */
+  readonly provider: AwsProvider;
+  /**
+   * The hub's region.
+   * @default - the provider's
+   */
+  readonly region?: string;
+}
+
+/** A hub that another stack owns, read from its record. */
+export class RemoteHub extends Construct implements IHub {
+  readonly fleetName: string;
+  readonly roleArn: string;
+  readonly roleId?: string;
+  readonly provider: AwsProvider;
+  readonly region?: string;
+  /** @internal */
+  readonly _paths: RecordPaths;
+
+  constructor(scope: Construct, id: string, props: RemoteHubProps) {
+    super(scope, id);
+    this.fleetName = props.fleetName;
+    this.provider = props.provider;
+    this.region = props.region;
+    this._paths = recordPaths(this, props);
+    const { hub: name } = this._paths;
+    // The provider fails by itself on a missing parameter, and of our words it shows only this name.
+    const record = new DataAwsSsmParameter(this, 'if_not_found_deploy_the_hub_first', {
+      name,
+      provider: this.provider,
+      region: this.region,
+    });
+    postcondition(
+      record,
+      expr`try(jsondecode(self.insecure_value).version == ${RECORD_VERSION}, false)`,
+      `${name} is not a hub record of version ${RECORD_VERSION}. Upgrade cdktf-argocd-fleet here, or deploy the hub's stack again.`,
+    );
+    this.roleArn = expr`jsondecode(${record.fqn}.insecure_value).roleArn`;
+    this.roleId = expr`jsondecode(${record.fqn}.insecure_value).roleId`;
+  }
+}

@@ -1,0 +1,46 @@
+import type { ITerraformDependable } from 'cdktf';
+import type { Construct } from 'constructs';
+import type { Document } from '../model/documents';
+import { RECORD_LIMIT, RECORD_VERSION, RecordPaths } from '../model/record';
+import * as rules from '../model/rules';
+import { type AwsProvider, SsmParameter } from '../terraform/bindings';
+import { local, precondition } from '../terraform/blocks';
+import { expr } from '../terraform/encode';
+import { check, refuse } from '../terraform/refuse';
+
+/** Where a fleet's records are. Every stack of the fleet must agree on it. */
+export interface HandoffOptions {
+  readonly fleetName: string;
+  /** @default "/argocd-fleet" */
+  readonly prefix?: string;
+}
+
+export function recordPaths(scope: Construct, { fleetName, prefix }: HandoffOptions): RecordPaths {
+  refuse(scope, 'fleetName', rules.dnsLabel(fleetName));
+  check(scope, 'prefix', prefix, rules.ssmPrefix);
+  return new RecordPaths(fleetName, prefix);
+}
+
+export interface RecordTarget {
+  readonly name: string;
+  readonly provider?: AwsProvider;
+  readonly region?: string;
+  readonly dependsOn: ITerraformDependable[];
+}
+
+export function writeRecord(scope: Construct, target: RecordTarget, record: Document): SsmParameter {
+  // SSM refuses "{{" in a value. In JSON it can stand only inside a string, where an escape means the same.
+  const json = local(
+    scope,
+    'Json',
+    expr`replace(jsonencode(${{ version: RECORD_VERSION, ...record }}), "{{", "{\\u007b")`,
+  );
+  // `overwrite` stays unset: true would take over another stack's parameter, and false breaks updates.
+  const parameter = new SsmParameter(scope, 'Resource', { ...target, type: 'String', insecureValue: json });
+  precondition(
+    parameter,
+    expr`length(trimsuffix(trimsuffix(base64encode(${json}), "="), "=")) * 3 < ${(RECORD_LIMIT + 1) * 4}`,
+    `The record ${target.name} would exceed the ${RECORD_LIMIT} bytes that SSM allows. Shorten its labels, annotations or CA bundle.`,
+  );
+  return parameter;
+}

@@ -1,0 +1,107 @@
+import { Construct } from 'constructs';
+import { createRole } from '../hub/roles';
+import type { AwsLogin } from '../kubernetes/aws-login';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { type IamOptions, registrarRoleName } from '../model/names';
+import { ACCOUNT_TAG, registrarPermissions, registrarTrust, registrarTrustSize } from '../model/policies';
+import * as rules from '../model/rules';
+import { AwsProvider, type IamRole, IamRolePolicy } from '../terraform/bindings';
+import { PlainResource } from '../terraform/blocks';
+import { encode, text } from '../terraform/encode';
+import { check, checkEach, refuse } from '../terraform/refuse';
+import { type HandoffOptions, recordPaths } from './records';
+import type { ITerraformDependable } from 'cdktf';
+
+export interface RegistrarProps extends HandoffOptions {
+  /** The hub's cluster, whose account and region hold the records. */
+  readonly cluster: EksClusterRef;
+  /**
+   * The accounts that may write records.
+   * @default - none; give `organization`
+   */
+  readonly accounts?: string[];
+  /**
+   * Let every account of this organization write records.
+   * @default - only `accounts`
+   */
+  readonly organization?: string;
+  /**
+   * The key that encrypts tokens: its ARN, its id or `alias/<name>`.
+   * @default - the account's SSM key
+   */
+  readonly kmsKey?: string;
+  /** @default - no path, prefix or boundary */
+  readonly iam?: IamOptions;
+  /**
+   * The pause before a new account's trust counts as ready.
+   * @default 30
+   */
+  readonly propagationSeconds?: number;
+}
+
+export interface RegistrarProviderOptions extends AwsLogin {
+  /** The registrar role. */
+  readonly roleArn: string;
+  /** The caller's own account: the spoke's. */
+  readonly account: string;
+  /** The hub's region. */
+  readonly region: string;
+  /** @default - none */
+  readonly tags?: Record<string, string>;
+}
+
+/** The AWS provider's settings for a login. */
+export function providerLogin({ deployRole, externalId, profile }: AwsLogin, tags: Record<string, string> = {}) {
+  return {
+    profile: text(profile),
+    assumeRole: deployRole === undefined ? [] : [{ roleArn: deployRole, externalId, sessionName: 'argocd-fleet' }],
+    defaultTags: Object.keys(tags).length > 0 ? [{ tags }] : undefined,
+  };
+}
+
+/** The role through which other accounts write their records. Each can reach only its own. */
+export class Registrar extends Construct {
+  /** A provider that reaches the hub's records from a spoke's stack, by way of the spoke's own login. */
+  static provider(scope: Construct, id: string, options: RegistrarProviderOptions): AwsProvider {
+    const login = providerLogin(options, options.tags);
+    const registrar = {
+      roleArn: options.roleArn,
+      sessionName: 'argocd-fleet',
+      tags: { [ACCOUNT_TAG]: options.account },
+    };
+    return new AwsProvider(scope, id, {
+      ...login,
+      alias: id,
+      region: options.region,
+      assumeRole: [...login.assumeRole, registrar],
+    });
+  }
+
+  readonly role: IamRole;
+  readonly policy: IamRolePolicy;
+  /** What to depend on to come after IAM has settled. */
+  readonly ready: ITerraformDependable[];
+
+  constructor(scope: Construct, id: string, props: RegistrarProps) {
+    super(scope, id);
+    const { fleetName, cluster, accounts = [], organization, iam = {} } = props;
+    checkEach(this, 'accounts', accounts, rules.accountId);
+    check(this, 'organization', organization, rules.organizationId);
+    if (accounts.length === 0 && !organization)
+      refuse(this, 'accounts', 'nobody is trusted; give accounts or organization');
+    const trust = registrarTrust(cluster.partition, accounts, organization);
+    refuse(this, 'accounts', registrarTrustSize(trust));
+
+    const description = `Lets each account write its own records of the fleet ${fleetName}`;
+    this.role = createRole(this, { cluster, iam, name: registrarRoleName(fleetName, iam), description, trust });
+    this.policy = new IamRolePolicy(this, 'Policy', {
+      provider: cluster.provider,
+      name: 'records',
+      role: this.role.name,
+      policy: encode(registrarPermissions(cluster, recordPaths(this, props), props.kmsKey)),
+    });
+    const triggers = { trusted: organization ?? accounts.join(' '), role: this.role.uniqueId };
+    const pause = { create_duration: `${props.propagationSeconds ?? 30}s`, triggers };
+    this.ready = [new PlainResource(this, 'Propagation', 'time_sleep', pause, [this.policy])];
+  }
+}

@@ -1,0 +1,104 @@
+import type { ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import { FLEET_ORIGIN } from '../model/record';
+import * as rules from '../model/rules';
+import type { ISpoke } from '../spoke/spoke';
+import { SsmParameter } from '../terraform/bindings';
+import { check, checkMetadata, refuse } from '../terraform/refuse';
+import type { RemoteHub } from './hub-record';
+import { writeRecord } from './records';
+
+/** What a team asks for when it publishes a cluster to a fleet that does not list it. */
+export interface Publication {
+  /** The team's name. */
+  readonly publisher: string;
+  /**
+   * The name in Argo CD.
+   * @default - the spoke's id
+   */
+  readonly name?: string;
+  /**
+   * One of the fleet's `discover.projects`.
+   * @default - none
+   */
+  readonly project?: string;
+  /** @default - none */
+  readonly labels?: Record<string, string>;
+  /** @default - none */
+  readonly annotations?: Record<string, string>;
+  /**
+   * Have the registry remove the cluster's secret. Do this before you remove the record.
+   * @default false
+   */
+  readonly unregistered?: boolean;
+}
+
+export interface SpokeRecordProps {
+  readonly hub: RemoteHub;
+  readonly spoke: ISpoke;
+  /** The account that the spoke's stack deploys to. */
+  readonly account: string;
+  /**
+   * The key, in the hub's account, that encrypts a token.
+   * @default - that account's SSM key
+   */
+  readonly kmsKey?: string;
+  /** @default - the fleet lists this spoke, and decides all of that itself */
+  readonly publication?: Publication;
+  /**
+   * What else Argo CD needs first, such as the network path.
+   * @default - nothing
+   */
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+/** Tells the hub's registry, through SSM, what only the spoke knows. */
+export class SpokeRecord extends Construct {
+  readonly parameter: SsmParameter;
+  /** The SecureString of a token spoke. */
+  readonly tokenParameter?: SsmParameter;
+
+  constructor(scope: Construct, id: string, props: SpokeRecordProps) {
+    super(scope, id);
+    const { hub, spoke, account, publication } = props;
+    check(this, 'account', account, rules.accountId);
+    const place = { provider: hub.provider, region: hub.region };
+    const dependsOn = [...spoke.ready, ...(props.dependsOn ?? [])];
+    if (spoke.token !== undefined) {
+      this.tokenParameter = new SsmParameter(this, 'Token', {
+        ...place,
+        name: hub._paths.token(account, spoke.spokeId),
+        type: 'SecureString',
+        keyId: props.kmsKey,
+        value: spoke.token,
+      });
+      dependsOn.push(this.tokenParameter);
+    }
+    const { cluster } = spoke;
+    this.parameter = writeRecord(
+      this,
+      { ...place, name: hub._paths.cluster(account, spoke.spokeId), dependsOn },
+      {
+        origin: publication?.publisher ?? FLEET_ORIGIN,
+        access: spoke.token === undefined ? 'aws' : 'token',
+        server: spoke.server,
+        caData: spoke.caData,
+        clusterName: cluster?.name,
+        region: cluster?.region,
+        kubernetesVersion: cluster?.kubernetesVersion,
+        vpcId: cluster?.vpcId,
+        ...(publication && this.published(spoke, publication)),
+      },
+    );
+  }
+
+  private published(spoke: ISpoke, publication: Publication) {
+    const { publisher, name = spoke.spokeId, project, labels, annotations, unregistered } = publication;
+    refuse(this, 'publisher', rules.publisher(publisher));
+    check(this, 'name', name, rules.clusterName);
+    checkMetadata(this, publication);
+    const { assumedRoleArn: roleArn, namespaces, clusterResources } = spoke;
+    const state = unregistered ? 'unregistered' : 'active';
+    return { name, state, roleArn, namespaces, clusterResources, project, labels, annotations };
+  }
+}

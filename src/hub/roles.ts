@@ -1,0 +1,77 @@
+import type { Construct } from 'constructs';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { iamNameOf, parseArn } from '../model/arn';
+import type { Document } from '../model/documents';
+import { boundaryArn, type IamOptions } from '../model/names';
+import * as rules from '../model/rules';
+import { DataAwsIamRole, IamRole } from '../terraform/bindings';
+import { encode, expr, isToken } from '../terraform/encode';
+import { check } from '../terraform/refuse';
+
+/** @internal */
+export interface RoleIdentity {
+  readonly arn: string;
+  readonly name: string;
+  /** IAM's unique id, which changes when the role is recreated. Absent where it cannot be seen. */
+  readonly id?: string;
+}
+
+export function identityOf(role: IamRole | DataAwsIamRole): RoleIdentity & { readonly id: string } {
+  return { arn: expr`${role.fqn}.arn`, name: expr`${role.fqn}.name`, id: expr`${role.fqn}.unique_id` };
+}
+
+/** A role of your own. Its trust policy stays yours. */
+export class RoleRef {
+  /** A role that the same stack creates. */
+  static of(role: IamRole): RoleRef {
+    return new RoleRef(undefined, () => identityOf(role));
+  }
+
+  /** A role that exists. One in the cluster's account is looked up, so that its recreation is noticed. */
+  static fromArn(arn: string): RoleRef {
+    return new RoleRef(isToken(arn) ? undefined : arn, (scope, cluster) => {
+      check(scope, 'role', arn, rules.roleArn);
+      // A look-up that Terraform defers to apply would replace the access entry for no reason.
+      if (isToken(arn)) return { arn, name: expr`regex("[^/]+$", ${arn})` };
+      const name = iamNameOf(arn);
+      if (parseArn(arn)?.account !== cluster.account) return { arn, name };
+      const found = new DataAwsIamRole(scope, 'ExistingRole', { name, provider: cluster.provider });
+      return { arn, name, id: identityOf(found).id };
+    });
+  }
+
+  private constructor(
+    /** @internal */
+    readonly _literalArn: string | undefined,
+    /** @internal */
+    readonly _resolve: (scope: Construct, cluster: EksClusterRef) => RoleIdentity,
+  ) {}
+}
+
+export interface NewRole {
+  /** Whose account gets the role. */
+  readonly cluster: EksClusterRef;
+  readonly iam: IamOptions;
+  readonly name: string;
+  readonly description: string;
+  readonly trust: Document;
+}
+
+export function createRole(scope: Construct, { cluster, iam, name, description, trust }: NewRole): IamRole {
+  check(scope, 'iam.path', iam.path, rules.iamPath);
+  check(scope, 'iam.namePrefix', iam.namePrefix, rules.iamNamePrefix);
+  const { permissionsBoundary: boundary } = iam;
+  return new IamRole(scope, 'Role', {
+    provider: cluster.provider,
+    name,
+    path: iam.path,
+    description,
+    permissionsBoundary:
+      boundary === undefined
+        ? undefined
+        : isToken(boundary)
+          ? expr`startswith(${boundary}, "arn:") ? ${boundary} : ${boundaryArn(cluster, boundary)}`
+          : boundaryArn(cluster, boundary),
+    assumeRolePolicy: encode(trust),
+  });
+}

@@ -1,0 +1,111 @@
+import type { ITerraformDependable } from 'cdktf';
+import type { Construct } from 'constructs';
+import type { ClusterLogin } from '../kubernetes/cluster-login';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { bindRole, grantArgoCd } from '../kubernetes/role-grant';
+import * as rules from '../model/rules';
+import { EksAccessEntry, EksAccessPolicyAssociation } from '../terraform/bindings';
+import { importExisting, precondition, replaceOnChange } from '../terraform/blocks';
+import { expr, isToken, text } from '../terraform/encode';
+import { checkEach } from '../terraform/refuse';
+import type { AwsAuth } from './aws-auth';
+
+/** What a principal may do in a cluster, or in some of its namespaces. */
+export enum AccessPolicy {
+  /** Everything, custom resources included. */
+  ADMIN = 'admin',
+  EDIT = 'edit',
+  VIEW = 'view',
+}
+
+// AmazonEKSAdminPolicy lacks custom resources, so admin is the cluster admin policy, with a scope if need be.
+const EKS_POLICIES = { admin: 'AmazonEKSClusterAdminPolicy', edit: 'AmazonEKSEditPolicy', view: 'AmazonEKSViewPolicy' };
+const CLUSTER_ROLES = { admin: 'cluster-admin', edit: 'edit', view: 'view' };
+
+/** @internal */
+export interface AccessRequest {
+  readonly cluster: EksClusterRef;
+  /** Unique in the cluster: names the aws-auth row, its group and its RBAC. */
+  readonly name: string;
+  readonly principal: { readonly arn: string; readonly id?: string };
+  readonly policy?: AccessPolicy;
+  readonly namespaces?: string[];
+  readonly groups?: string[];
+  readonly isArgoCd?: boolean;
+  /** The principal already has access that was made by hand. */
+  readonly existing?: 'import' | 'unknown';
+}
+
+/** What gives one principal its access. */
+export interface AccessGrant {
+  /** Absent with aws-auth. */
+  readonly entry?: EksAccessEntry;
+  /** Absent with aws-auth, or without a policy. */
+  readonly policyAssociation?: EksAccessPolicyAssociation;
+  /** What to depend on to come after the access. */
+  readonly ready: ITerraformDependable[];
+}
+
+function grantByEntry(scope: Construct, request: AccessRequest): AccessGrant {
+  const { cluster, principal, policy, namespaces, groups } = request;
+  checkEach(scope, 'groups', groups, rules.accessEntryGroup);
+  const subject = { provider: cluster.provider, clusterName: cluster.name };
+  const entry = new EksAccessEntry(scope, 'Entry', {
+    ...subject,
+    principalArn: principal.arn,
+    // Left unset, the provider keeps whatever groups the entry has. Only an adopted entry should.
+    kubernetesGroups: request.isArgoCd ? undefined : (groups ?? []).map(text),
+  });
+  precondition(
+    entry,
+    expr`${cluster.authenticationMode} != "CONFIG_MAP"`,
+    `The cluster ${cluster.name} is in CONFIG_MAP mode, which has no access entries. Use access: aws-auth, or run: ` +
+      `aws eks update-cluster-config --region ${cluster.region} --name ${cluster.name} --access-config authenticationMode=API_AND_CONFIG_MAP`,
+  );
+  if (request.existing === 'import') importExisting(entry, `${cluster.name}:${principal.arn}`);
+
+  const policyAssociation =
+    policy &&
+    new EksAccessPolicyAssociation(scope, 'Policy', {
+      ...subject,
+      principalArn: expr`${entry.fqn}.principal_arn`,
+      policyArn: `arn:${cluster.partition}:eks::aws:cluster-access-policy/${EKS_POLICIES[policy]}`,
+      accessScope: namespaces ? { type: 'namespace', namespaces } : { type: 'cluster' },
+    });
+  const resources = policyAssociation ? [entry, policyAssociation] : [entry];
+  // EKS binds an entry to the role's unique id, so it is dead once the role is recreated under the same ARN.
+  if (principal.id !== undefined) replaceOnChange(scope, 'RoleId', principal.id, resources);
+  return { entry, policyAssociation, ready: resources };
+}
+
+function grantByRow(scope: Construct, request: AccessRequest, awsAuth: AwsAuth, login: ClusterLogin): AccessGrant {
+  const { name, principal, policy, namespaces, groups = [] } = request;
+  // The row of an adopted role is someone else's, and stays as it is.
+  if (request.existing) return { ready: [] };
+  const row = { arn: principal.arn, groups: policy ? [name, ...groups] : groups };
+  if (!isToken(principal.arn) && principal.arn.includes(':user/')) awsAuth.addUser(name, row);
+  else awsAuth.addRole(name, row);
+  if (!policy) return { ready: [awsAuth.resource] };
+
+  const grant = { provider: login.kubernetes, name, subject: { kind: 'Group' as const, name }, namespaces };
+  const binding = request.isArgoCd ? grantArgoCd(scope, grant).binding : bindRole(scope, CLUSTER_ROLES[policy], grant);
+  return { ready: [awsAuth.resource, binding] };
+}
+
+/** How an EKS cluster maps an IAM principal to rights. */
+export class SpokeAccess {
+  /** EKS access entries. Terraform needs no way into the cluster for them. */
+  static accessEntry(): SpokeAccess {
+    return new SpokeAccess(grantByEntry);
+  }
+
+  /** A row in the aws-auth ConfigMap, with a group and RBAC of its own. */
+  static awsAuth(awsAuth: AwsAuth, login: ClusterLogin): SpokeAccess {
+    return new SpokeAccess((scope, request) => grantByRow(scope, request, awsAuth, login));
+  }
+
+  private constructor(
+    /** @internal */
+    readonly _grant: (scope: Construct, request: AccessRequest) => AccessGrant,
+  ) {}
+}

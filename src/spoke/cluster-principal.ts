@@ -1,0 +1,71 @@
+import { Construct } from 'constructs';
+import { RoleRef } from '../hub/roles';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import * as rules from '../model/rules';
+import { DataAwsIamRoles } from '../terraform/bindings';
+import { postcondition } from '../terraform/blocks';
+import { expr, isToken } from '../terraform/encode';
+import { check, checkNamespaces, refuse } from '../terraform/refuse';
+import { type AccessGrant, type AccessPolicy, SpokeAccess } from './access';
+
+/** Give `arn` or `permissionSet`, and `policy` or `groups`. */
+export interface ClusterPrincipalProps {
+  readonly cluster: EksClusterRef;
+  /** An IAM role or user of any account. */
+  readonly arn?: string;
+  /** The name of an Identity Center permission set that is assigned to the cluster's account. */
+  readonly permissionSet?: string;
+  readonly policy?: AccessPolicy;
+  /**
+   * Where the policy holds.
+   * @default - the whole cluster
+   */
+  readonly namespaces?: string[];
+  /** Kubernetes groups, for RBAC of your own. */
+  readonly groups?: string[];
+  /** @default SpokeAccess.accessEntry() */
+  readonly access?: SpokeAccess;
+  /**
+   * With aws-auth, the name of its group and bindings; unique in the cluster.
+   * @default - `argocd-fleet.<id>`
+   */
+  readonly name?: string;
+}
+
+/** Lets a person or a pipeline into an EKS cluster. */
+export class ClusterPrincipal extends Construct {
+  readonly arn: string;
+  readonly grant: AccessGrant;
+
+  constructor(scope: Construct, id: string, props: ClusterPrincipalProps) {
+    super(scope, id);
+    const { cluster, arn, permissionSet, policy, namespaces, groups, access = SpokeAccess.accessEntry() } = props;
+    if ((arn === undefined) === (permissionSet === undefined)) refuse(this, 'arn', 'give either arn or permissionSet');
+    if (!policy && !groups?.length) refuse(this, 'policy', 'this grants nothing; add a policy or groups');
+    if (namespaces && !policy) refuse(this, 'namespaces', 'namespaces limits a policy, and there is none; add one');
+    check(this, 'arn', arn, rules.principalArn);
+    checkNamespaces(this, namespaces);
+
+    const isRole = arn !== undefined && !isToken(arn) && arn.includes(':role/');
+    const principal = isRole
+      ? RoleRef.fromArn(arn)._resolve(this, cluster)
+      : { arn: arn ?? this.roleOfPermissionSet(cluster, permissionSet ?? '') };
+    const name = props.name ?? `argocd-fleet.${id}`;
+    this.arn = principal.arn;
+    this.grant = access._grant(this, { cluster, name, principal, policy, namespaces, groups });
+  }
+
+  private roleOfPermissionSet({ provider, account }: EksClusterRef, name: string): string {
+    const roles = new DataAwsIamRoles(this, 'PermissionSet', {
+      provider,
+      pathPrefix: '/aws-reserved/sso.amazonaws.com/',
+      nameRegex: expr`${`^AWSReservedSSO_\\Q${name}\\E_[0-9a-f]+$`}`,
+    });
+    postcondition(
+      roles,
+      expr`length(self.arns) == 1`,
+      `Account ${account} has ${expr`length(self.arns)`} roles of the permission set ${name}, not one. Check its name, and assign it to that account in Identity Center.`,
+    );
+    return expr`one(${roles.fqn}.arns)`;
+  }
+}

@@ -1,0 +1,150 @@
+import { type ITerraformDependable, TerraformStack } from 'cdktf';
+import { Construct } from 'constructs';
+import { ArgoCdHub, type IHub } from '../hub/argocd-hub';
+import { createRole, identityOf, type RoleRef } from '../hub/roles';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { grantedNamespaces } from '../kubernetes/role-grant';
+import { principalKey } from '../model/arn';
+import { type IamOptions, shortHash, spokeRoleName } from '../model/names';
+import { policyOf, trustRole } from '../model/policies';
+import * as rules from '../model/rules';
+import type { IamRole } from '../terraform/bindings';
+import { expr, isToken } from '../terraform/encode';
+import { checkNamespaces, refuse } from '../terraform/refuse';
+import { type AccessGrant, AccessPolicy, type AccessRequest, SpokeAccess } from './access';
+import type { ISpoke, ScopeOptions } from './spoke';
+
+/** The role that a cluster sees Argo CD as. */
+export class SpokeRole {
+  /** A role for this cluster alone, with no permissions. */
+  static dedicated(iam: IamOptions = {}): SpokeRole {
+    return new SpokeRole('Dedicated', iam);
+  }
+
+  /** The hub role itself. Two such clusters must not share an EKS name: each would accept the other's tokens. */
+  static hub(): SpokeRole {
+    return new SpokeRole('Hub');
+  }
+
+  /** A role of your own. It must trust the hub role for `sts:AssumeRole` and `sts:TagSession`. */
+  static existing(role: RoleRef): SpokeRole {
+    const arn = role._literalArn;
+    return new SpokeRole(arn === undefined ? 'Own' : `Own-${shortHash(principalKey(arn))}`, undefined, role);
+  }
+
+  private constructor(
+    /** @internal Each role's access has its own address, so that two can stand side by side during a move. */
+    readonly _id: string,
+    /** @internal */
+    readonly _iam?: IamOptions,
+    /** @internal */
+    readonly _existing?: RoleRef,
+  ) {}
+}
+
+/** Access that was set up by hand. */
+export interface AdoptedAccess {
+  /** The role that reaches the cluster today. It keeps its access while the spoke moves to another role. */
+  readonly role: SpokeRole;
+  /**
+   * Import that role's access entry.
+   * @default false
+   */
+  readonly accessEntry?: boolean;
+}
+
+export interface EksSpokeProps extends ScopeOptions {
+  readonly hub: IHub;
+  readonly cluster: EksClusterRef;
+  /**
+   * Permanent, and unique in the fleet: the role and the record are named after it.
+   * @default - the construct's id
+   */
+  readonly spokeId?: string;
+  /** @default - the adopted role, or else `SpokeRole.dedicated()` */
+  readonly role?: SpokeRole;
+  /** @default SpokeAccess.accessEntry() */
+  readonly access?: SpokeAccess;
+  /** @default - nothing exists yet */
+  readonly adopt?: AdoptedAccess;
+}
+
+/** Lets a hub's Argo CD into an EKS cluster, in any account and region of the partition. */
+export class EksSpoke extends Construct implements ISpoke {
+  readonly spokeId: string;
+  readonly cluster: EksClusterRef;
+  readonly server: string;
+  readonly caData: string;
+  readonly assumedRoleArn?: string;
+  readonly namespaces?: string[];
+  readonly clusterResources?: boolean;
+  readonly ready: ITerraformDependable[];
+  /** Absent unless the spoke has a dedicated role. */
+  readonly role?: IamRole;
+  readonly grant: AccessGrant;
+
+  constructor(scope: Construct, id: string, props: EksSpokeProps) {
+    super(scope, id);
+    const { cluster, adopt, spokeId = id, role = adopt?.role ?? SpokeRole.dedicated() } = props;
+    refuse(this, 'spokeId', rules.dnsLabel(spokeId));
+    checkNamespaces(this, props.namespaces);
+    if (adopt?.role._iam)
+      refuse(this, 'adopt', 'a dedicated role is new; adopt SpokeRole.hub() or SpokeRole.existing()');
+    this.spokeId = spokeId;
+    this.cluster = cluster;
+    this.server = cluster.endpoint;
+    this.caData = cluster.caData;
+    this.namespaces = props.namespaces;
+    this.clusterResources = props.clusterResources;
+
+    const existing = adopt?.accessEntry ? 'import' : 'unknown';
+    const keepsAdoptedRole = adopt?.role._id === role._id;
+    const current = this.letIn(role, props, keepsAdoptedRole ? existing : undefined);
+    const earlier = adopt && !keepsAdoptedRole ? this.letIn(adopt.role, props, existing) : undefined;
+    this.role = current.created;
+    this.grant = current.grant;
+    this.assumedRoleArn = current.assumedArn;
+    this.ready = [...current.grant.ready, ...(earlier?.grant.ready ?? [])];
+  }
+
+  private letIn(role: SpokeRole, props: EksSpokeProps, existing: AccessRequest['existing']) {
+    const { hub, cluster, access = SpokeAccess.accessEntry() } = props;
+    const scope = new Construct(this, role._id);
+    const created = role._iam && this.createRole(scope, hub, role._iam);
+    const assumed = created ? identityOf(created) : role._existing?._resolve(scope, cluster);
+    if (assumed) this.allowOnHub(hub, role, assumed.arn);
+    const grant = access._grant(scope, {
+      cluster,
+      name: `argocd-${hub.fleetName}.${role._id.toLowerCase()}`,
+      principal: assumed ?? { arn: hub.roleArn, id: hub.roleId },
+      policy: AccessPolicy.ADMIN,
+      namespaces: grantedNamespaces(props),
+      isArgoCd: true,
+      existing,
+    });
+    return { created, grant, assumedArn: assumed?.arn };
+  }
+
+  private createRole(scope: Construct, hub: IHub, iam: IamOptions): IamRole {
+    const { cluster, spokeId } = this;
+    const hubAccount = { partition: cluster.partition, account: expr`split(":", ${hub.roleArn})[4]` };
+    return createRole(scope, {
+      cluster,
+      iam,
+      name: spokeRoleName(hub.fleetName, spokeId, iam),
+      description: `Argo CD of the fleet ${hub.fleetName}, in the spoke ${spokeId}`,
+      trust: policyOf(trustRole(hubAccount, hub.roleArn)),
+    });
+  }
+
+  /** A hub that was read from its record allows whole accounts already. */
+  private allowOnHub(hub: IHub, role: SpokeRole, arn: string): void {
+    if (!ArgoCdHub.isHub(hub)) return;
+    if (isToken(role._iam ? this.cluster.account : arn) && TerraformStack.of(hub) !== TerraformStack.of(this)) {
+      const fix = "give the cluster's account to EksClusterRef.lookup, and a role of your own by its literal ARN";
+      refuse(this, 'hub', `the hub's stack and this one would each need the other's state; ${fix}`);
+    }
+    if (role._iam) hub.allowSpokeRoles(this.cluster.account, role._iam);
+    else hub.allowRole(arn);
+  }
+}

@@ -1,0 +1,103 @@
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import type { ClusterLogin } from '../kubernetes/cluster-login';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { grantArgoCd, grantedNamespaces } from '../kubernetes/role-grant';
+import * as rules from '../model/rules';
+import { type ClusterRoleV1, SecretV1, ServiceAccountV1 } from '../terraform/bindings';
+import { expr } from '../terraform/encode';
+import { check, checkNamespaces, refuse } from '../terraform/refuse';
+import type { ISpoke, ScopeOptions } from './spoke';
+
+const SERVICE_ACCOUNT_NAMESPACE = 'kube-system';
+
+export interface TokenSpokeProps extends ScopeOptions {
+  /** The service account is named after it. */
+  readonly fleetName: string;
+  /** Terraform's way into the cluster. */
+  readonly login: ClusterLogin;
+  /**
+   * Permanent, and unique in the fleet.
+   * @default - the construct's id
+   */
+  readonly spokeId?: string;
+  /** @default - the cluster is not EKS; give `server` */
+  readonly cluster?: EksClusterRef;
+  /**
+   * The API server's address as the hub reaches it.
+   * @default - the EKS cluster's endpoint
+   */
+  readonly server?: string;
+  /**
+   * PEM, base64-encoded once.
+   * @default - the CA that the cluster puts in the token's secret
+   */
+  readonly caData?: string;
+  /**
+   * Raise it to replace the token. The old one stops working.
+   * @default 1
+   */
+  readonly tokenVersion?: number;
+}
+
+/** Lets Argo CD into any cluster by a service account's token. The token is kept in this stack's state. */
+export class TokenSpoke extends Construct implements ISpoke {
+  readonly spokeId: string;
+  readonly cluster?: EksClusterRef;
+  readonly server: string;
+  readonly caData: string;
+  readonly token?: string;
+  readonly namespaces?: string[];
+  readonly clusterResources?: boolean;
+  readonly ready: ITerraformDependable[];
+  readonly serviceAccount: ServiceAccountV1;
+  readonly clusterRole: ClusterRoleV1;
+  /** A cluster role binding, or a role binding for each namespace. */
+  readonly binding: TerraformResource;
+  readonly tokenSecret: SecretV1;
+
+  constructor(scope: Construct, id: string, props: TokenSpokeProps) {
+    super(scope, id);
+    const { cluster, spokeId = id, server = cluster?.endpoint, tokenVersion = 1 } = props;
+    refuse(this, 'spokeId', rules.dnsLabel(spokeId));
+    refuse(this, 'fleetName', rules.dnsLabel(props.fleetName));
+    if (server === undefined) refuse(this, 'server', "the API server's address is unknown; give server or cluster");
+    check(this, 'server', server, rules.server);
+    check(this, 'caData', props.caData, rules.caData);
+    checkNamespaces(this, props.namespaces);
+
+    const provider = props.login.kubernetes;
+    const name = `argocd-${props.fleetName}`;
+    const namespace = SERVICE_ACCOUNT_NAMESPACE;
+    this.serviceAccount = new ServiceAccountV1(this, 'ServiceAccount', {
+      provider,
+      metadata: { name, namespace },
+      automountServiceAccountToken: false,
+    });
+    const subject = { kind: 'ServiceAccount' as const, name: this.serviceAccount.metadata.name, namespace };
+    const { role, binding } = grantArgoCd(this, { provider, name, subject, namespaces: grantedNamespaces(props) });
+    this.tokenSecret = new SecretV1(this, 'Token', {
+      provider,
+      type: 'kubernetes.io/service-account-token',
+      metadata: {
+        name: `${name}-token-v${tokenVersion}`,
+        namespace,
+        annotations: { 'kubernetes.io/service-account.name': subject.name },
+      },
+      waitForServiceAccountToken: true,
+    });
+
+    const data = expr`${this.tokenSecret.fqn}.data`;
+    this.spokeId = spokeId;
+    this.cluster = cluster;
+    this.server = server ?? '';
+    // Terraform reads ca.crt as plain PEM, and marks it as secret along with the token.
+    this.caData = props.caData ?? cluster?.caData ?? expr`base64encode(nonsensitive(${data}["ca.crt"]))`;
+    this.token = expr`${data}["token"]`;
+    this.namespaces = props.namespaces;
+    this.clusterResources = props.clusterResources;
+    this.clusterRole = role;
+    this.binding = binding;
+    this.ready = [binding, this.tokenSecret];
+  }
+}
