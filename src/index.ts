@@ -13,3 +13,31 @@ export {
 } from './kubernetes/cluster-login';
 export { type EksClusterLookupOptions, EksClusterRef } from './kubernetes/eks-cluster-ref';
 export type { IamOptions } from './model/names';
+export { HubRecord, type HubRecordProps, RemoteHub, type RemoteHubProps } from './handoff/hub-record';
+export type { HandoffOptions } from './handoff/records';
+export { Registrar, type RegistrarProps, type RegistrarProviderOptions } from './handoff/registrar';
+export { type Publication, SpokeRecord, type SpokeRecordProps } from './handoff/spoke-record';
+export { ArgoCdHub, type ArgoCdHubProps, type IHub } from './hub/argocd-hub';
+export { HubIdentity, type IrsaOptions, type PodIdentityOptions } from './hub/identity';
+export { ArgoCdInstallation, type HelmInstallationOptions, type ServiceAccountNames } from './hub/installation';
+export { PodIdentityAgent } from './hub/pod-identity';
+export { RoleRef } from './hub/roles';
+export { type EksAuthOptions, ClusterAuth, type ExecOptions } from './registry/cluster-auth';
+export {
+  type AdoptedSecret,
+  ClusterRegistry,
+  type ClusterRegistryProps,
+  type DiscoverOptions,
+  type ExecClusterOptions,
+  type ListedOptions,
+  type ListedSpokeOptions,
+} from './registry/cluster-registry';
+export {
+  ClusterSecret,
+  type ClusterSecretOptions,
+  type ClusterSecretProps,
+  type SecretPlacement,
+} from './registry/cluster-secret';
+export { LiveCheck } from './registry/live-secrets';
+export type { ClusterOptions, ConnectionOptions } from './registry/secret-content';
+export * from './spoke';

@@ -1,0 +1,71 @@
+import type { Construct } from 'constructs';
+import type { Document } from '../model/documents';
+import * as rules from '../model/rules';
+import { isToken } from '../terraform/encode';
+import { check, refuse } from '../terraform/refuse';
+
+export interface EksAuthOptions {
+  /** The cluster's name in EKS, not the name that Argo CD shows. */
+  readonly clusterName: string;
+  /** @default - Argo CD uses the hub role itself */
+  readonly roleArn?: string;
+}
+
+export interface ExecOptions {
+  /** A program in Argo CD's image, such as `argocd-k8s-auth`. */
+  readonly command: string;
+  /** @default - none */
+  readonly args?: string[];
+  /** @default - none */
+  readonly env?: Record<string, string>;
+  /** @default "client.authentication.k8s.io/v1beta1" */
+  readonly apiVersion?: string;
+}
+
+function checkNotLiteral(scope: Construct, what: string, value: string): void {
+  if (isToken(value)) return;
+  refuse(
+    scope,
+    'auth',
+    `a literal ${what} would be written to the synthesized files; pass a variable or a resource's attribute`,
+  );
+}
+
+/** How Argo CD logs in to a cluster. */
+export class ClusterAuth {
+  /** An EKS token, signed by the hub role or by a role that it assumes. */
+  static aws({ clusterName, roleArn }: EksAuthOptions): ClusterAuth {
+    return new ClusterAuth((scope) => {
+      check(scope, 'clusterName', clusterName, rules.eksName);
+      check(scope, 'roleArn', roleArn, rules.roleArn);
+      return { awsAuthConfig: { clusterName, roleARN: roleArn } };
+    });
+  }
+
+  /** A bearer token, from a variable or a resource. */
+  static bearerToken(token: string): ClusterAuth {
+    return new ClusterAuth((scope) => {
+      checkNotLiteral(scope, 'token', token);
+      return { bearerToken: token };
+    });
+  }
+
+  /** A command that prints a token, as GKE and AKS use. */
+  static exec({ command, args, env, apiVersion = 'client.authentication.k8s.io/v1beta1' }: ExecOptions): ClusterAuth {
+    return new ClusterAuth(() => ({ execProviderConfig: { command, args, env, apiVersion } }));
+  }
+
+  /** A client certificate and its key, each PEM that is base64-encoded once. The key comes from a variable or a resource. */
+  static clientCertificate(certData: string, keyData: string): ClusterAuth {
+    return new ClusterAuth((scope) => {
+      check(scope, 'certData', certData, rules.base64Pem);
+      checkNotLiteral(scope, 'key', keyData);
+      return { tlsClientConfig: { certData, keyData } };
+    });
+  }
+
+  private constructor(
+    /** @internal */
+    readonly _config: (scope: Construct) => Document,
+  ) {}
+}

@@ -1,0 +1,94 @@
+import type { ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import type { ClusterLogin } from '../kubernetes/cluster-login';
+import { DEFAULT_NAMESPACE, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, shortHash } from '../model/names';
+import * as rules from '../model/rules';
+import type { ISpoke } from '../spoke/spoke';
+import { SecretV1 } from '../terraform/bindings';
+import { encode, textMap } from '../terraform/encode';
+import { check, refuse } from '../terraform/refuse';
+import { ClusterAuth } from './cluster-auth';
+import { type ClusterOptions, type ConnectionOptions, secretContent } from './secret-content';
+
+/** Where a cluster secret goes. */
+export interface SecretPlacement {
+  /** Terraform's way into the hub. */
+  readonly login: ClusterLogin;
+  /**
+   * Argo CD's namespace.
+   * @default "argocd"
+   */
+  readonly namespace?: string;
+  /** @default - `cluster-<id>` */
+  readonly secretName?: string;
+  /**
+   * What the secret needs first, such as `hub.ready`.
+   * @default - nothing
+   */
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+export interface ClusterSecretOptions extends SecretPlacement, ClusterOptions {}
+
+export interface ClusterSecretProps extends SecretPlacement, ConnectionOptions {
+  readonly server: string;
+  /** Required, except for the hub's own address. */
+  readonly auth?: ClusterAuth;
+}
+
+/** Registers one cluster with Argo CD. It needs no AWS and no SSM. */
+export class ClusterSecret extends Construct {
+  /** Registers a spoke of the same stack, with its address, login and namespaces. */
+  static fromSpoke(scope: Construct, id: string, spoke: ISpoke, options: ClusterSecretOptions): ClusterSecret {
+    const { spokeId, server, caData, namespaces, clusterResources, token, cluster, assumedRoleArn: roleArn } = spoke;
+    return new ClusterSecret(scope, id, {
+      ...options,
+      name: options.name ?? spokeId,
+      secretName: options.secretName ?? `cluster-${spokeId}`,
+      server,
+      caData,
+      namespaces,
+      clusterResources,
+      auth:
+        token === undefined
+          ? cluster && ClusterAuth.aws({ clusterName: cluster.name, roleArn })
+          : ClusterAuth.bearerToken(token),
+      dependsOn: [...spoke.ready, ...(options.dependsOn ?? [])],
+    });
+  }
+
+  /** Gives the hub itself a secret, and so labels that selectors can match. */
+  static inCluster(scope: Construct, id: string, options: ClusterSecretOptions): ClusterSecret {
+    return new ClusterSecret(scope, id, {
+      ...options,
+      name: options.name ?? IN_CLUSTER_NAME,
+      server: IN_CLUSTER_SERVER,
+    });
+  }
+
+  /** The name in Argo CD. */
+  readonly name: string;
+  readonly secret: SecretV1;
+
+  constructor(scope: Construct, id: string, props: ClusterSecretProps) {
+    super(scope, id);
+    const { auth, secretName = `cluster-${rules.dnsLabel(id) ? shortHash(id) : id}` } = props;
+    check(this, 'secretName', secretName, rules.objectName);
+    check(this, 'namespace', props.namespace, rules.dnsLabel);
+    if (!auth && props.server !== IN_CLUSTER_SERVER) refuse(this, 'auth', 'Argo CD has no way to log in; give auth');
+    const { labels, annotations, data, config } = secretContent(this, id, props, auth);
+
+    this.name = props.name ?? id;
+    this.secret = new SecretV1(this, 'Resource', {
+      provider: props.login.kubernetes,
+      metadata: {
+        name: secretName,
+        namespace: props.namespace ?? DEFAULT_NAMESPACE,
+        labels,
+        annotations: textMap(annotations),
+      },
+      data: { ...textMap(data), config: encode(config) },
+      dependsOn: props.dependsOn,
+    });
+  }
+}

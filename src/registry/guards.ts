@@ -1,0 +1,159 @@
+// Compares a registry's registrations with each other and with the live hub, in Terraform.
+import type { Construct } from 'constructs';
+import { IN_CLUSTER_NAME } from '../model/names';
+import type { RecordPaths } from '../model/record';
+import { local } from '../terraform/blocks';
+import { code, expr } from '../terraform/encode';
+import { serverKeyOf } from './record-rules';
+import type { Registrations } from './registrations';
+
+export interface GuardInput extends Registrations {
+  readonly fleetName: string;
+  readonly paths: RecordPaths;
+  /** A list of `LiveSecret`. */
+  readonly live: string;
+  /** The ids of spokes that are listed but whose secret is to be removed, as a list. */
+  readonly removed: unknown;
+  readonly discoverAccounts: readonly string[];
+  readonly excluded: readonly string[];
+}
+
+export interface Guards {
+  /** The live secrets that are, or are about to be, the registry's: a list, each with its `key`. */
+  readonly ours: string;
+  /** Lists of messages. */
+  readonly problems: string[];
+  readonly warnings: string[];
+}
+
+const quoted = (value: string) => code(`jsonencode(${value})`);
+
+/** Each name and server that a secret has or, once its spoke is applied, will have. */
+function claims(scope: Construct, { listed, accepted }: GuardInput): string {
+  const byName = (name: string) => `name ${code(`replace(lower(${name}), "/[^a-z0-9.-]/", "-")`)}`;
+  return local(
+    scope,
+    'Claims',
+    expr`concat(
+      [for key, c in ${listed} : {key = key, source = ${`the fleet's ${code('key')}`}, claim = ${byName('c.data.name')}} if !c.ready],
+      [for key, e in ${accepted} : {key = key, source = e.source, claim = ${byName('e.data.name')}}],
+      [for key, e in ${accepted} : {key = key, source = e.source, claim = ${`server ${serverKeyOf(code('e.data.server'))}`}}])`,
+  );
+}
+
+function duplicates(claimed: string): string {
+  const message =
+    `${code('join(" and ", sources)')} have the same ${code('claim')}, and Argo CD would pick one at random. ` +
+    'Change one of them, or add a discovered record to discover.exclude.';
+  return expr`[for claim, sources in {for c in ${claimed} : c.claim => c.source...} : ${message} if length(sources) > 1]`;
+}
+
+function handMadeTwins(scope: Construct, claimed: string, foreign: string, { accepted }: GuardInput): string {
+  const taken = local(
+    scope,
+    'Taken',
+    expr`merge({for s in ${foreign} : ${`name ${code('replace(lower(s.name), "/[^a-z0-9.-]/", "-")')}`} => s...},
+      {for s in ${foreign} : ${`server ${serverKeyOf(code('s.server'))}`} => s...},
+      {for s in ${foreign} : ${`secret name ${code('s.secretName')}`} => s...})`,
+  );
+  const secretNames = expr`[for key, e in ${accepted} : {key = key, source = e.source, claim = ${`secret name ${code('e.secretName')}`}}]`;
+  const adopt = `To take it over, add to spokes.${code('c.key')}:  adopt: { secretName: ${code('s.secretName')}${code('s.adoptKeys')} }`;
+  const fix = expr`c.key == ${IN_CLUSTER_NAME} ? "Set hub.inCluster: false to keep that secret." :
+    strcontains(c.key, "/") ? ${`Add "${code('c.key')}" to discover.exclude, or delete that secret.`} : ${adopt}`;
+  const message = `The hand-made secret ${code('s.secretName')} already has the ${code('c.claim')} of ${code('c.source')}. ${fix}`;
+  return expr`flatten([for c in concat(${claimed}, ${secretNames}) : [for s in try(${taken}[c.claim], []) : ${message}]])`;
+}
+
+function missingRecords(scope: Construct, ours: string, input: GuardInput): { problems: string; warnings: string } {
+  const { paths, listed, recordKeys, discoverAccounts, excluded } = input;
+  const ownedKeys = expr`[for s in ${ours} : s.key if s.owned]`;
+  const absent = local(scope, 'Absent', expr`setsubtract([for c in ${listed} : c.record if !c.ready], ${recordKeys})`);
+  const isLive = expr`setintersection([for record in ${absent} : basename(record)], ${ownedKeys})`;
+  const live = local(scope, 'Vanished', isLive);
+  const parameter = `${paths.clusters}/${code('record')}`;
+  const vanished = `${parameter} is gone, but its cluster's secret is live.`;
+  const published = expr`[for key in ${ownedKeys} : key if contains(${discoverAccounts}, dirname(key))]`;
+  return {
+    problems: expr`concat(
+      [for record in ${absent} : ${`${vanished} Deploy that spoke's stack again, or set its state to unregistered or retired.`}
+        if contains(${live}, basename(record))],
+      [for record in setsubtract(${published}, concat(${recordKeys}, ${excluded})) :
+        ${`${vanished} Have its publisher restore it, or add "${code('record')}" to discover.exclude to remove the secret.`}])`,
+    warnings: expr`[for record in ${absent} :
+      ${`${parameter} does not exist yet, so the spoke ${code('basename(record)')} gets no secret. Deploy its stack, then the registry.`}
+      if !contains(${live}, basename(record))]`,
+  };
+}
+
+/** What the plan would change on live secrets that could make an ApplicationSet delete workloads. */
+function liveChanges(scope: Construct, ours: string, { accepted, listed }: GuardInput): string {
+  const labelsOf = (secret: string) =>
+    expr`{for k, v in ${code(secret)}.labels : ${`label:${code('k')}`} => v if !startswith(k, "argocd-fleet/")}`;
+  // A secret that is taken over may also hold settings that the fleet file has missed.
+  const settings = (server: string, data: string) =>
+    expr`{for k, v in {server = ${serverKeyOf(code(server))}, project = try(${code(data)}.project, ""),
+      namespaces = join(",", sort(compact(split(",", replace(try(${code(data)}.namespaces, ""), " ", "")))))} : k => v if !s.owned}`;
+  const before = expr`merge({name = s.name}, ${labelsOf('s')}, ${settings('s.server', 's')})`;
+  const after = expr`merge({name = e.data.name}, ${labelsOf('e')}, ${settings('e.data.server', 'e.data')})`;
+  const change = (token: string, description: string) => ({
+    key: code('s.key'),
+    secretName: code('s.secretName'),
+    token,
+    description,
+  });
+  const changed = change(
+    expr`contains(keys(after), fact) ? format("%s=%s", fact, after[fact]) : format("drop %s", fact)`,
+    `${code('fact')} would go from ${quoted('old')} to ${code('try(jsonencode(after[fact]), "nothing")')}`,
+  );
+  const annotation = change(
+    `${code('contains(keys(e.annotations), k) ? "change" : "drop"')} annotation:${code('k')}`,
+    `annotation:${code('k')} would be ${code('contains(keys(e.annotations), k) ? "changed" : "dropped"')}`,
+  );
+  const pairs = expr`[for s in ${ours} : {s = s, e = try([${accepted}[s.key]], [])}]`;
+  const changes = expr`flatten([for pair in ${pairs} : [for s in [pair.s] : [for e in pair.e : [
+    [for after in [${after}] : [for fact, old in ${before} : ${changed} if try(after[fact] != old, true)]],
+    [for k, digest in s.annotations : ${annotation} if !s.owned && try(sha256(e.annotations[k]) != digest, true)]]]]])`;
+  return local(
+    scope,
+    'Changes',
+    expr`[for c in ${changes} : merge(c, {adopted = try(${listed}[c.key].adopted, false),
+      acknowledged = contains(try(${listed}[c.key].acknowledged, []), c.token)})]`,
+  );
+}
+
+export function guards(scope: Construct, input: GuardInput): Guards {
+  const { fleetName, listed, live } = input;
+  const adoptedKeys = local(scope, 'AdoptedKeys', expr`{for id, c in ${listed} : c.secretName => id if c.adopted}`);
+  const managed = local(scope, 'Managed', expr`{for id in concat(keys(${listed}), ${input.removed}) : id => true}`);
+  const prefix = `${fleetName}/`;
+  const ownerKey = expr`startswith(s.owner, ${prefix}) ? trimprefix(s.owner, ${prefix}) : ""`;
+  const keyed = local(
+    scope,
+    'Live',
+    expr`[for s in ${live} : merge(s, {key = try(${adoptedKeys}[s.secretName], ${ownerKey}), owned = startswith(s.owner, ${prefix})})]`,
+  );
+  // A secret that was handed back keeps its annotation, but its id is no longer managed.
+  const isOurs = expr`strcontains(s.key, "/") || try(${managed}[s.key], false)`;
+  const ours = local(scope, 'Ours', expr`[for s in ${keyed} : s if ${isOurs}]`);
+  const foreign = local(scope, 'Foreign', expr`[for s in ${keyed} : s if !${isOurs}]`);
+
+  const claimed = claims(scope, input);
+  const missing = missingRecords(scope, ours, input);
+  const changes = liveChanges(scope, ours, input);
+  const renamed =
+    `The cluster ${code('s.key')} has the live secret ${code('s.secretName')}, which this plan would replace. ` +
+    `To keep it, add to spokes.${code('s.key')}:  adopt: { secretName: ${code('s.secretName')} }`;
+  const risk = `In the secret ${code('c.secretName')}, ${code('c.description')}. An ApplicationSet that stops matching may delete workloads.`;
+  const acknowledge = `If you mean it, add ${quoted('c.token')} to spokes.${code('c.key')}.adopt.acknowledge.`;
+  return {
+    ours,
+    problems: [
+      duplicates(claimed),
+      handMadeTwins(scope, claimed, foreign, input),
+      missing.problems,
+      expr`[for s in ${ours} : ${renamed} if try(${listed}[s.key].secretName != s.secretName, false)]`,
+      expr`[for c in ${changes} : ${`${risk} ${acknowledge}`} if c.adopted && !c.acknowledged]`,
+    ],
+    warnings: [missing.warnings, expr`[for c in ${changes} : ${risk} if !c.adopted]`],
+  };
+}

@@ -1,0 +1,102 @@
+import { Token } from 'cdktf';
+import type { Construct } from 'constructs';
+import { type Document, mergeDocuments, withoutUndefined } from '../model/documents';
+import { SECRET_TYPE_LABEL } from '../model/names';
+import * as rules from '../model/rules';
+import type { ScopeOptions } from '../spoke/spoke';
+import { expr, isToken } from '../terraform/encode';
+import { check, checkMetadata, checkNamespaces, refuse } from '../terraform/refuse';
+import type { ClusterAuth } from './cluster-auth';
+
+/** How Argo CD shows and treats a cluster. */
+export interface ClusterOptions {
+  /**
+   * The name in Argo CD, which destinations go by.
+   * @default - the id
+   */
+  readonly name?: string;
+  /** @default - none */
+  readonly labels?: Record<string, string>;
+  /** @default - none */
+  readonly annotations?: Record<string, string>;
+  /**
+   * The project that the cluster belongs to. Argo CD adds it to that project's destinations.
+   * @default - none
+   */
+  readonly project?: string;
+  /**
+   * The application controller that serves the cluster, counted from 0.
+   * @default - Argo CD chooses
+   */
+  readonly shard?: number;
+  /** @default - no proxy */
+  readonly proxyUrl?: string;
+  /**
+   * The name to expect in the server's certificate.
+   * @default - the server's host
+   */
+  readonly tlsServerName?: string;
+}
+
+/** A cluster's address and trust, for one that is not taken from a spoke. */
+export interface ConnectionOptions extends ClusterOptions, ScopeOptions {
+  /** The API server's address. */
+  readonly server?: string;
+  /**
+   * The server's CA: PEM, base64-encoded once.
+   * @default - the system's roots
+   */
+  readonly caData?: string;
+  /**
+   * Do not verify the server's certificate.
+   * @default false
+   */
+  readonly insecure?: boolean;
+}
+
+export interface SecretContent {
+  readonly labels: Record<string, string>;
+  readonly annotations: Record<string, string>;
+  /** Every key but `config`. */
+  readonly data: Record<string, string>;
+  readonly config: Document;
+}
+
+function checkOptions(scope: Construct, options: ConnectionOptions): void {
+  check(scope, 'name', options.name, rules.clusterName);
+  check(scope, 'server', options.server, rules.server);
+  check(scope, 'caData', options.caData, rules.caData);
+  check(scope, 'project', options.project, rules.objectName);
+  check(scope, 'proxyUrl', options.proxyUrl, rules.proxyUrl);
+  if (options.caData !== undefined && options.insecure) refuse(scope, 'insecure', rules.CA_WITH_INSECURE);
+  if (options.shard !== undefined && !isToken(options.shard))
+    refuse(scope, 'shard', rules.shardInRange(options.shard, Infinity));
+  checkNamespaces(scope, options.namespaces);
+  checkMetadata(scope, options);
+}
+
+/** A cluster secret's content, in the spelling of `argocd admin cluster generate-spec`. */
+export function secretContent(
+  scope: Construct,
+  id: string,
+  options: ConnectionOptions,
+  auth?: ClusterAuth,
+): SecretContent {
+  checkOptions(scope, { name: id, ...options });
+  const { name = id, server, project, shard, namespaces, labels = {}, annotations = {} } = options;
+  const { insecure = false, caData, tlsServerName: serverName, proxyUrl } = options;
+  const typeLabel = { [SECRET_TYPE_LABEL]: 'cluster' };
+  return {
+    labels: isToken(labels) ? Token.asStringMap(expr`merge(${labels}, ${typeLabel})`) : { ...labels, ...typeLabel },
+    annotations,
+    data: withoutUndefined({
+      name,
+      server,
+      project,
+      shard: shard?.toString(),
+      namespaces: namespaces && (isToken(namespaces) ? expr`join(",", ${namespaces})` : namespaces.join(',')),
+      clusterResources: namespaces && options.clusterResources ? 'true' : undefined,
+    }),
+    config: mergeDocuments({ tlsClientConfig: { insecure, serverName, caData }, proxyUrl }, auth?._config(scope)),
+  };
+}
