@@ -1,0 +1,61 @@
+import type { Construct } from 'constructs';
+import { providerLogin } from '../src/handoff/registrar';
+import { ClusterLogin, KubernetesAuth } from '../src/kubernetes/cluster-login';
+import { EksClusterRef } from '../src/kubernetes/eks-cluster-ref';
+import type { AwsTarget } from '../src/model/resolved';
+import type { FleetProps } from '../src/model/schema/fleet';
+import { AwsProvider, DataAwsCallerIdentity } from '../src/terraform/bindings';
+import { PlainResource, postcondition } from '../src/terraform/blocks';
+import { code, expr } from '../src/terraform/encode';
+import { FleetStack } from './fleet-stack';
+
+/** A stack that deploys to one AWS account, and refuses to run in any other. */
+export abstract class AwsStack extends FleetStack {
+  /** Logged in to the stack's account and region. */
+  readonly provider: AwsProvider;
+
+  protected constructor(
+    scope: Construct,
+    id: string,
+    private readonly target: AwsTarget,
+  ) {
+    super(scope, id, target.backend, target.profile);
+    const { account, region } = target;
+    this.provider = new AwsProvider(this, 'Aws', {
+      ...providerLogin(target, target.tags),
+      region,
+      allowedAccountIds: [account],
+    });
+    // A deployRole is in the right account by its ARN. Other credentials deserve more than the provider's refusal.
+    if (target.deployRole === undefined) this.explainWrongAccount();
+  }
+
+  protected lookUpCluster(name: string): EksClusterRef {
+    return EksClusterRef.lookup(this, 'Cluster', { name, provider: this.provider, account: this.target.account });
+  }
+
+  protected logInTo(cluster: EksClusterRef, { kubernetesAuth }: FleetProps): ClusterLogin {
+    const { deployRole, externalId, profile } = this.target;
+    const auth = kubernetesAuth === 'token' ? KubernetesAuth.TOKEN : KubernetesAuth.EXEC;
+    return ClusterLogin.eks(this, 'Login', cluster, { auth, deployRole, externalId, profile });
+  }
+
+  /** Remembers a value in the state, and fails the plan when it is edited: Terraform would strand what it made. */
+  protected pin(id: string, value: string, fix: string): void {
+    const pin = new PlainResource(this, id, 'terraform_data', { input: value });
+    pin.lifecycle = { ignoreChanges: ['input'] };
+    const message = `${this.node.id} was deployed to ${code('self.input')}, and now names ${value}, which would strand what it made. Change it back. ${fix}`;
+    postcondition(pin, expr`self.input == ${value}`, message);
+  }
+
+  private explainWrongAccount(): void {
+    const { account, region } = this.target;
+    const provider = new AwsProvider(this, 'Caller', { ...providerLogin(this.target), alias: 'caller', region });
+    postcondition(
+      new DataAwsCallerIdentity(this, 'Credentials', { provider }),
+      expr`self.account_id == ${account}`,
+      `${this.node.id} belongs in account ${account}, but these credentials are of account ${code('self.account_id')}. ` +
+        'Set deployRole or profile for that account in the fleet, or switch credentials.',
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import { App } from 'cdktf';
+import { readFleetFile } from '../src/model/file/read';
+import { FleetError } from '../src/model/problems';
+import type { FleetProps } from '../src/model/schema/fleet';
+import { Fleet } from './fleet';
+
+/** Reads and checks a fleet file, for `new Fleet(app, props)`. Throws a `FleetError` that lists every problem. */
+export function loadFleetFile(file: string): FleetProps {
+  return readFleetFile(file).props;
+}
+
+/** A whole CDKTF app: synthesizes a fleet file, or prints its problems and sets a failing exit code. */
+export function synthFleetFile(file: string): void {
+  try {
+    const props = loadFleetFile(file);
+    const app = new App({ stackTraces: false });
+    const fleet = new Fleet(app, props);
+    app.synth();
+    // The CDKTF command line, which sets this variable, prints them itself.
+    if (!process.env.CDKTF_CONTEXT_JSON) for (const warning of fleet.warnings) console.error(`warning: ${warning}`);
+  } catch (error) {
+    if (!FleetError.isFleetError(error)) throw error;
+    console.error(error.message);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,52 @@
+import { Annotations, type App, type TerraformStack } from 'cdktf';
+import { formatProblem } from '../src/model/problems';
+import { hasHub, type HubFleet } from '../src/model/resolved';
+import type { FleetProps } from '../src/model/schema/fleet';
+import { HubStack } from './hub-stack';
+import { NetworkStack } from './network-stack';
+import { RegistryStack } from './registry-stack';
+import { checkOnce } from './resolved';
+import { SpokeStack } from './spoke-stack';
+
+/**
+ * Every stack of a fleet, in the order of applying. Bad input throws a `FleetError` that lists all problems.
+ * It is no construct, because the CDKTF command line orders only stacks that stand directly in the app.
+ */
+export class Fleet {
+  /** Absent in a publisher's fleet, and in one without AWS. */
+  readonly hub?: HubStack;
+  /** By id. An exec spoke has no stack. */
+  readonly spokes: Record<string, SpokeStack> = {};
+  readonly networks: NetworkStack[] = [];
+  /** Absent in a publisher's fleet, and in one without AWS. */
+  readonly registry?: RegistryStack;
+  /** What is allowed but looks like a mistake. `cdktf synth` prints them. */
+  readonly warnings: string[];
+
+  constructor(app: App, props: FleetProps) {
+    const fleet = checkOnce(props);
+    if (hasHub(fleet)) {
+      const ownsHub = fleet.props.publisher === undefined;
+      this.hub = ownsHub ? new HubStack(app, fleet.props) : undefined;
+      this.addSpokes(app, fleet);
+      this.networks = NetworkStack._all(app, fleet);
+      this.registry = ownsHub ? new RegistryStack(app, fleet.props) : undefined;
+      for (const stack of [this.hub ?? [], ...Object.values(this.spokes)].flat()) this.registry?.addDependency(stack);
+    }
+    this.warnings = fleet.warnings.map(formatProblem);
+    const last = this.stacks.at(-1);
+    if (last) for (const warning of this.warnings) Annotations.of(last).addWarning(warning);
+  }
+
+  get stacks(): TerraformStack[] {
+    return [this.hub ?? [], Object.values(this.spokes), this.networks, this.registry ?? []].flat();
+  }
+
+  private addSpokes(app: App, fleet: HubFleet): void {
+    for (const { id } of fleet.spokes.filter(({ access }) => access !== 'exec')) {
+      const stack = new SpokeStack(app, fleet.props, id);
+      if (this.hub) stack.addDependency(this.hub);
+      this.spokes[id] = stack;
+    }
+  }
+}

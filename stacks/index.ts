@@ -1,0 +1,8 @@
+export { FleetError, type Problem } from '../src/model/problems';
+export type { FleetProps } from '../src/model/schema/fleet';
+export { Fleet } from './fleet';
+export { loadFleetFile, synthFleetFile } from './fleet-file';
+export { HubStack } from './hub-stack';
+export type { NetworkStack } from './network-stack';
+export { RegistryStack } from './registry-stack';
+export { SpokeStack } from './spoke-stack';

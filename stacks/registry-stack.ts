@@ -1,0 +1,82 @@
+import type { Construct } from 'constructs';
+import { GitOps } from '../src/gitops/git-ops';
+import type { ClusterLogin } from '../src/kubernetes/cluster-login';
+import type { EksClusterRef } from '../src/kubernetes/eks-cluster-ref';
+import { IN_CLUSTER_NAME, stackNames } from '../src/model/names';
+import type { HubFleet, ResolvedSpoke } from '../src/model/resolved';
+import type { FleetProps } from '../src/model/schema/fleet';
+import { discoverAccounts, iamOptionsOf } from '../src/model/trust';
+import { ClusterRegistry } from '../src/registry/cluster-registry';
+import type { LiveCheck } from '../src/registry/live-secrets';
+import { AwsStack } from './aws-stack';
+import { addArgoCdObjects } from './argocd-objects';
+import { checkWithHub } from './resolved';
+
+/** `<fleet>-registry`: the cluster secrets, repositories, projects and applications. Apply it last. */
+export class RegistryStack extends AwsStack {
+  readonly cluster: EksClusterRef;
+  readonly login: ClusterLogin;
+  readonly registry: ClusterRegistry;
+  /** Give it to constructs of your own, such as an `Application`. */
+  readonly gitOps: GitOps;
+
+  constructor(scope: Construct, props: FleetProps) {
+    const fleet = checkWithHub(props);
+    const { target, eksName, namespace } = fleet.hub;
+    super(scope, stackNames.registry(fleet.name), target);
+    this.cluster = this.lookUpCluster(eksName);
+    this.login = this.logInTo(this.cluster, props);
+    // It stays when the last application goes: Terraform needs a provider to remove the release.
+    void this.login.helm;
+
+    this.registry = this.createRegistry(fleet);
+    for (const spoke of fleet.spokes) this.list(spoke);
+    this.gitOps = new GitOps(this, 'GitOps', {
+      name: fleet.name,
+      login: this.login,
+      namespace,
+      dependsOn: this.registry.ready,
+    });
+    addArgoCdObjects(this.gitOps, fleet.props, this.provider);
+  }
+
+  private createRegistry(fleet: HubFleet): ClusterRegistry {
+    const { namespace, gitOpsBridge, settings, hasInClusterSecret } = fleet.hub;
+    const { handoff, discover } = fleet.props;
+    const accounts = Object.fromEntries(
+      discoverAccounts(fleet).map((account) => [account, iamOptionsOf(fleet, account)]),
+    );
+    const registry = new ClusterRegistry(this, 'Registry', {
+      fleetName: fleet.name,
+      prefix: handoff?.prefix,
+      cluster: this.cluster,
+      login: this.login,
+      namespace,
+      gitOpsBridge,
+      discover: discover && { ...discover, accounts },
+      liveCheck: settings.liveCheck as LiveCheck | undefined,
+    });
+    if (settings.state === 'manual') registry.handBack(IN_CLUSTER_NAME);
+    else if (hasInClusterSecret) registry.addInCluster({ labels: settings.labels, annotations: settings.annotations });
+    return registry;
+  }
+
+  private list({ id, name, state, access, settings, target, eksName, assumedRoleArn }: ResolvedSpoke): void {
+    const { account, region } = target;
+    const recordAccount = access === 'exec' ? undefined : account;
+    if (state === 'manual') return this.registry.handBack(id, recordAccount);
+    if (state !== 'active') return this.registry.unregister(id, recordAccount);
+
+    const { server, exec, adopt: { secretName, acknowledge } = {} } = settings;
+    const options = { ...settings, name, adopt: secretName === undefined ? undefined : { secretName, acknowledge } };
+    if (server !== undefined && exec) return this.registry.addExecCluster(id, { ...options, server, exec });
+    return this.registry.addSpoke(id, {
+      ...options,
+      account,
+      region,
+      eksName,
+      roleArn: assumedRoleArn,
+      token: access === 'token',
+    });
+  }
+}
