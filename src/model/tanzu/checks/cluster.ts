@@ -1,13 +1,13 @@
 import { Findings, show } from '../../problems';
 import * as rules from '../../rules';
+import { SYNC_OPTIONS, SYNC_WAVE } from '../render/objects';
 import { classTraits, type Cluster, type SiteOptions } from '../resolve';
 import { checkAddOns, checkNoSecrets } from './add-ons';
 import { Checker } from './checker';
 import { checkAntrea, checkRanges } from './network';
 import * as tanzu from './rules';
 
-const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
-const OWN_ANNOTATIONS = [SYNC_OPTIONS, 'argocd.argoproj.io/sync-wave', 'argocd.argoproj.io/hook', 'helm.sh/hook'];
+const OWN_ANNOTATIONS = [SYNC_OPTIONS, SYNC_WAVE, 'argocd.argoproj.io/hook', 'helm.sh/hook'];
 
 const annotationKey: rules.Rule = (key) =>
   OWN_ANNOTATIONS.includes(key)
@@ -87,6 +87,7 @@ export function clusterFindings(cluster: Cluster): Findings {
 export function siteFindings(site: SiteOptions): Findings {
   const findings = new Findings();
   const check = new Checker(findings, site);
+  check.at('name').required("the site's name", rules.objectName);
   check.at('namespace').required('the vSphere Namespace', rules.dnsLabel);
   check.at('server').optional(rules.server);
   check.at('git', 'url').required("the repository's address", tanzu.publicUrl);

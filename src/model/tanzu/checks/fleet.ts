@@ -13,6 +13,8 @@ export function siteOptions(fleet: string, id: string, settings: TanzuSiteSettin
 
 function checkSite(options: SiteOptions, settings: TanzuSiteSettings, report: (path: KeyPath, text?: string) => void) {
   for (const { path, message } of siteFindings(options).errors) {
+    // The name is made of two keys that the schema checks.
+    if (path[0] === 'name') continue;
     report(path[0] === 'namespace' || path[0] === 'server' ? ['supervisor', ...path] : path, message);
   }
   if (settings.argocd === 'existing' && settings.argocdSpec) {

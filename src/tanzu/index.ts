@@ -1,0 +1,22 @@
+export type {
+  AkoOptions,
+  AntreaFeatureGates,
+  AntreaOptions,
+  AviNetwork,
+  GatekeeperOptions,
+  NfsOptions,
+  PodSecurityLevel,
+  TanzuChart,
+  TanzuChartOptions,
+  TanzuClusterDefaults,
+  TanzuClusterOptions,
+  TanzuFolder,
+  TanzuGitOptions,
+  TanzuNetwork,
+  TanzuNodePool,
+  TanzuPart,
+  TanzuRegistrationOptions,
+  TanzuVolume,
+} from '../model/tanzu/settings';
+export { TanzuCluster, type TanzuClusterProps } from './tanzu-cluster';
+export { type TanzuRepository, TanzuSite, type TanzuSiteProps } from './tanzu-site';

@@ -1,0 +1,29 @@
+import type { Construct } from 'constructs';
+import { isDocument } from '../model/documents';
+import { type Findings, FleetError, type KeyPath, type Problem } from '../model/problems';
+import { isToken } from '../terraform/encode';
+
+const TOKEN = 'only Terraform knows this value, and synth must write it to Git; give a literal';
+const NOT_DATA = 'this cannot be written as YAML; use text, a finite number, a boolean, a list or a map';
+
+function nonLiterals(value: unknown, path: KeyPath): Problem[] {
+  if (isToken(value) || (typeof value === 'string' && value.includes('{TfToken['))) return [{ path, message: TOKEN }];
+  if (Array.isArray(value)) return value.flatMap((item, index) => nonLiterals(item, [...path, index]));
+  if (isDocument(value)) {
+    return Object.entries(value).flatMap(([key, item]) => [
+      ...nonLiterals(key, path),
+      ...nonLiterals(item, [...path, key]),
+    ]);
+  }
+  const isScalar =
+    value === null || ['undefined', 'string', 'boolean'].includes(typeof value) || Number.isFinite(value);
+  return isScalar ? [] : [{ path, message: NOT_DATA }];
+}
+
+/** Throws every problem of settings that are bound for Git, and returns the warnings. */
+export function checkForGit(scope: Construct, settings: object, check: () => Findings): readonly Problem[] {
+  const notLiteral = nonLiterals(settings, []);
+  const { errors, warnings } = notLiteral.length > 0 ? { errors: notLiteral, warnings: [] } : check();
+  if (errors.length > 0) throw new FleetError(errors.map((problem) => ({ ...problem, location: scope.node.path })));
+  return warnings;
+}

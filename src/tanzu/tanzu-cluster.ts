@@ -1,0 +1,44 @@
+import { Annotations } from 'cdktf';
+import { Construct } from 'constructs';
+import { formatProblem } from '../model/problems';
+import { clusterFindings } from '../model/tanzu/checks/cluster';
+import { rootApplication } from '../model/tanzu/render/applications';
+import { renderFolder } from '../model/tanzu/render/folder';
+import { resolveCluster } from '../model/tanzu/resolve';
+import type { TanzuClusterOptions } from '../model/tanzu/settings';
+import type { Release } from '../terraform/bindings';
+import { checkForGit } from './literal';
+import type { TanzuSite } from './tanzu-site';
+
+/** Synth writes these settings to Git, so none can be a token. */
+export interface TanzuClusterProps extends TanzuClusterOptions {
+  readonly site: TanzuSite;
+  /**
+   * Permanent: of the Cluster, of its folder, and of the cluster in Argo CD.
+   * @default - the construct's id
+   */
+  readonly name?: string;
+}
+
+/** A cluster that Argo CD creates, registers and equips from a folder that synth renders for Git. */
+export class TanzuCluster extends Construct {
+  /** Also its name as a destination in Argo CD. */
+  readonly name: string;
+  /** Its folder, from the repository's root. */
+  readonly folder: string;
+  /** The Helm release that holds its root Application. */
+  readonly release: Release;
+
+  constructor(scope: Construct, id: string, props: TanzuClusterProps) {
+    super(scope, id);
+    const { site, name = id, ...own } = props;
+    const cluster = resolveCluster(site._site, name, own, site._defaults);
+    const warnings = checkForGit(this, { ...cluster.settings, name }, () => clusterFindings(cluster));
+    for (const warning of warnings) Annotations.of(this).addWarning(formatProblem(warning));
+
+    this.name = name;
+    this.folder = cluster.folder;
+    site._addCluster(this, cluster, renderFolder(cluster));
+    this.release = site.gitOps._addObject(this, rootApplication(cluster));
+  }
+}

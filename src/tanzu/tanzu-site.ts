@@ -1,0 +1,189 @@
+import type { ITerraformDependable } from 'cdktf';
+import { Construct } from 'constructs';
+import { AppProject } from '../gitops/app-project';
+import { GitOps } from '../gitops/git-ops';
+import { Repository, type RepositoryCredentials, RepositoryType } from '../gitops/repository';
+import type { ClusterLogin } from '../kubernetes/cluster-login';
+import { objectsRelease } from '../kubernetes/objects-release';
+import { type Document, mergeDocuments, sortedEntries } from '../model/documents';
+import { shortHash } from '../model/names';
+import { siteFindings } from '../model/tanzu/checks/cluster';
+import { addOnsOf } from '../model/tanzu/render/add-ons';
+import { emptyClusterSecret } from '../model/tanzu/render/registration';
+import { type Cluster, resolveSite, type Site } from '../model/tanzu/resolve';
+import type { TanzuClusterDefaults, TanzuGitOptions, TanzuRegistrationOptions } from '../model/tanzu/settings';
+import type { Release } from '../terraform/bindings';
+import { refuse } from '../terraform/refuse';
+import { checkForGit } from './literal';
+import { RenderedFolders } from './rendered-folders';
+
+const BRAND = Symbol.for('cdktf-argocd-fleet/TanzuSite');
+
+const OPERATOR_SPEC = {
+  // On a Supervisor, pods run as vSphere Pods.
+  nodePlacement: { nodeSelector: { 'kubernetes.io/os': 'CRX' } },
+  server: { service: { type: 'LoadBalancer' } },
+  // Cluster API copies labels to the objects that it makes, which Argo CD would then take for its own.
+  resourceTrackingMethod: 'annotation',
+  // A vSphere Namespace's tenant may not list every kind.
+  extraConfig: { 'resource.respectRBAC': 'normal' },
+};
+
+/** A source that needs more than its address. */
+export interface TanzuRepository {
+  /** Exactly as in `git.url` or an add-on's `repoURL`. */
+  readonly url: string;
+  /** @default RepositoryType.HELM */
+  readonly type?: RepositoryType;
+  /** @default - none */
+  readonly credentials?: RepositoryCredentials;
+  /**
+   * Do not verify the server's certificate or host key.
+   * @default false
+   */
+  readonly insecure?: boolean;
+}
+
+export interface TanzuSiteProps {
+  /** Permanent. It names the project and the Helm releases, and marks the rendered files as this site's. */
+  readonly name: string;
+  /** Terraform's way into the Supervisor. */
+  readonly login: ClusterLogin;
+  /** The vSphere Namespace that holds Argo CD and the clusters. */
+  readonly namespace: string;
+  readonly git: TanzuGitOptions;
+  readonly registration: TanzuRegistrationOptions;
+  /**
+   * The Supervisor's address as Argo CD knows it.
+   * @default "https://kubernetes.default.svc"
+   */
+  readonly server?: string;
+  /**
+   * Create the Argo CD Operator's `ArgoCD` object, or use an Argo CD that is already in the namespace.
+   * @default "operator"
+   */
+  readonly argocd?: 'operator' | 'existing';
+  /**
+   * Merged over the `ArgoCD` object's spec.
+   * @default - nothing more
+   */
+  readonly argocdSpec?: Record<string, unknown>;
+  /** @default - every source is public */
+  readonly repositories?: TanzuRepository[];
+  /** @default - none */
+  readonly defaults?: TanzuClusterDefaults;
+}
+
+/** A vSphere Namespace whose Argo CD creates clusters from Git. Add them with `TanzuCluster`. */
+export class TanzuSite extends Construct {
+  static isTanzuSite(value: unknown): value is TanzuSite {
+    return typeof value === 'object' && value !== null && BRAND in value;
+  }
+
+  /** For adding your own projects and applications to this Argo CD. */
+  readonly gitOps: GitOps;
+  readonly project: AppProject;
+  /** @internal */
+  readonly _site: Site;
+  /** @internal */
+  readonly _defaults?: TanzuClusterDefaults;
+  private readonly folders: RenderedFolders;
+  private readonly clusters = new Map<string, Cluster>();
+  private readonly repositories = new Set<string>();
+  // The project holds these lists themselves, and reads them at synth.
+  private readonly permitted: { sourceRepos: string[]; destinations: Document[] };
+
+  constructor(scope: Construct, id: string, props: TanzuSiteProps) {
+    super(scope, id);
+    Object.defineProperty(this, BRAND, { value: true });
+    const { name, namespace, login, server, git, registration } = props;
+    const options = { name, namespace, server, git, registration };
+    checkForGit(this, options, () => siteFindings(options));
+    this._site = resolveSite(options);
+    this._defaults = props.defaults;
+    this.folders = new RenderedFolders(this, 'Folders', this._site);
+
+    const dependsOn: ITerraformDependable[] = [];
+    if (props.argocd !== 'existing') dependsOn.push(this.addArgoCd(props));
+    else refuse(this, 'argocdSpec', props.argocdSpec && 'an existing Argo CD is not configured from here; remove this');
+    if (!registration.externalSecrets) dependsOn.push(this.addClusterSecrets(props));
+    this.gitOps = new GitOps(this, 'GitOps', { name, namespace, login, dependsOn });
+
+    this.permitted = { sourceRepos: [git.url], destinations: [{ server: this._site.server, namespace }] };
+    this.project = new AppProject(this, 'Project', {
+      gitOps: this.gitOps,
+      name,
+      description: `The clusters of ${namespace} and their add-ons`,
+      clusterResourceWhitelist: [{ group: '*', kind: '*' }],
+      spec: this.permitted,
+    });
+    for (const repository of props.repositories ?? []) {
+      const isRepeated = this.repositories.has(repository.url);
+      refuse(this, 'repositories', isRepeated ? `${repository.url} is listed twice; keep one` : undefined);
+      this.addRepository(repository);
+    }
+  }
+
+  /** The text of each file that synth writes, by its path from the repository's root. */
+  get renderedFiles(): Record<string, string> {
+    return { ...this.folders.files };
+  }
+
+  /** @internal */
+  _addCluster(owner: Construct, cluster: Cluster, files: Record<string, string>): void {
+    if (this.clusters.has(cluster.name)) refuse(owner, 'name', `the site already has a cluster "${cluster.name}"`);
+    this.clusters.set(cluster.name, cluster);
+    this.folders.add(files);
+    const { sourceRepos, destinations } = this.permitted;
+    destinations.push({ name: cluster.name, namespace: '*' });
+    for (const { repoURL, chart } of addOnsOf(cluster).flatMap((addOn) => addOn.sources)) {
+      if (!sourceRepos.includes(repoURL)) sourceRepos.push(repoURL);
+      if (chart && !this.repositories.has(repoURL)) this.addRepository({ url: repoURL });
+    }
+    sourceRepos.sort();
+  }
+
+  private addRepository({ url, type = RepositoryType.HELM, credentials, insecure }: TanzuRepository): void {
+    this.repositories.add(url);
+    const slug =
+      url
+        .toLowerCase()
+        .replace(/^\w+:\/\//, '')
+        .match(/[a-z0-9]+/g) ?? [];
+    const name = [...slug.slice(0, 6).map((part) => part.slice(0, 20)), shortHash(url)].join('-');
+    // Kept to the project, so that it cannot shadow credentials that others have for the same address.
+    const project = this.project.name;
+    new Repository(this, `Repository-${name}`, {
+      gitOps: this.gitOps,
+      name,
+      url,
+      type,
+      credentials,
+      insecure,
+      project,
+    });
+  }
+
+  private addArgoCd({ name, namespace, login, argocdSpec }: TanzuSiteProps): Release {
+    const instance = {
+      apiVersion: 'argoproj.io/v1beta1',
+      kind: 'ArgoCD',
+      metadata: { name: 'argocd', namespace },
+      spec: mergeDocuments(OPERATOR_SPEC, argocdSpec),
+    };
+    const objects = () => [instance];
+    return objectsRelease(this, 'ArgoCd', { name: `${name}-argocd`, namespace, provider: login.helm, objects });
+  }
+
+  /** Through Helm, which never reads them back: a Terraform secret would copy the clusters' keys into the state. */
+  private addClusterSecrets({ name, namespace, login }: TanzuSiteProps): Release {
+    const objects = () =>
+      sortedEntries(Object.fromEntries(this.clusters)).map(([, cluster]) => emptyClusterSecret(cluster));
+    return objectsRelease(this, 'ClusterSecrets', {
+      name: `${name}-secrets`,
+      namespace,
+      provider: login.helm,
+      objects,
+    });
+  }
+}
