@@ -1,0 +1,82 @@
+// What a set of answers adds to a fleet file.
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import type { Document } from '../../src/model/documents';
+import type { FleetProps } from '../../src/model/schema/fleet';
+import { unlessDefault } from '../fleet-file';
+import type { Answers } from '../questions';
+
+export interface Target {
+  readonly file: string;
+  readonly props: FleetProps;
+}
+
+export interface Entry {
+  readonly path: readonly string[];
+  readonly value: Document;
+}
+
+export const itemsOf = (text: string | undefined) => text?.split(',').map((item) => item.trim());
+const numberOf = (text: string | undefined) => (text === undefined ? undefined : Number(text));
+
+function labelsOf(text: string | undefined): Document | undefined {
+  const pairs = itemsOf(text)?.map((item) => /^([^=]*)=?(.*)$/s.exec(item)?.slice(1) ?? []);
+  return pairs && Object.fromEntries(pairs);
+}
+
+/** A path as typed here, in the form that works from the file's folder and on a colleague's machine. */
+function pathIn({ file }: Target, path: string): string {
+  if (path.startsWith('~')) return path;
+  const fromFile = relative(dirname(file), resolve(path)) || '.';
+  if (!isAbsolute(path) || !fromFile.startsWith('..')) return fromFile.replaceAll(sep, '/');
+  return path.startsWith(homedir() + sep) ? `~/${relative(homedir(), path).replaceAll(sep, '/')}` : path;
+}
+
+function kubeconfigOf(target: Target, { kubeconfig = '~/.kube/config', context }: Answers): Document {
+  return { path: pathIn(target, kubeconfig), context };
+}
+
+function spokeEntry(target: Target, answers: Answers): Entry {
+  const { type, id = '', cluster, account, region, deployRole, access, server, name, project } = answers;
+  const connection =
+    type === 'token'
+      ? { access: 'token', server, kubeconfig: kubeconfigOf(target, answers) }
+      : { cluster, access: unlessDefault(access, target.props.spokeDefaults?.access ?? 'access-entry') };
+  const scope = { namespaces: itemsOf(answers.namespaces), project, labels: labelsOf(answers.labels) };
+  return { path: ['spokes', id], value: { name, ...connection, account, region, deployRole, ...scope } };
+}
+
+function tanzuEntry(target: Target, answers: Answers): Entry {
+  const { site = '', id = '' } = answers;
+  const existing = target.props.tanzu?.[site];
+  const own = (key: 'version' | 'class' | 'vmClass' | 'storageClass', value: string | undefined) =>
+    unlessDefault(value, existing?.defaults?.[key]);
+  const replicas = numberOf(answers.workers);
+  const cluster = {
+    version: own('version', answers.release),
+    class: own('class', answers.class),
+    vmClass: own('vmClass', answers.vmClass),
+    storageClass: own('storageClass', answers.storageClass),
+    controlPlane: numberOf(answers.controlPlane),
+    nodePools: replicas === undefined ? undefined : { general: { replicas } },
+    labels: labelsOf(answers.labels),
+  };
+  if (existing) return { path: ['tanzu', site, 'clusters', id], value: cluster };
+  // The stand-ins let each answer be checked before the later ones are given. All of them are required.
+  const { supervisorNamespace = 'unanswered', gitUrl = 'https://git.invalid/x', gitDirectory = '.' } = answers;
+  const { registration = 'external-secrets' } = answers;
+  return {
+    path: ['tanzu', site],
+    value: {
+      supervisor: { namespace: supervisorNamespace, kubeconfig: kubeconfigOf(target, answers) },
+      git: { url: gitUrl, directory: pathIn(target, gitDirectory) },
+      registration: registration === 'external-secrets' ? { externalSecrets: true } : { image: registration },
+      clusters: answers.id === undefined ? {} : { [id]: cluster },
+    },
+  };
+}
+
+export function entryOf(target: Target, answers: Answers): Entry {
+  const { path, value } = (answers.type === 'tanzu' ? tanzuEntry : spokeEntry)(target, answers);
+  return { path, value: JSON.parse(JSON.stringify(value)) as Document };
+}

@@ -1,0 +1,33 @@
+import { EXIT, UserError } from '../errors';
+import { type HubOptions, openHub } from '../live/open-hub';
+import { colorsFor, progressOn } from '../terminal';
+import { examine } from './examine';
+import { needsAws } from './examine-hub';
+import { render } from './render';
+
+export interface DoctorOptions extends HubOptions {
+  readonly fleet?: string;
+  readonly json?: boolean;
+  readonly brief?: boolean;
+  readonly strict?: boolean;
+}
+
+export async function doctor(only: readonly string[], options: DoctorOptions): Promise<number> {
+  const fleet =
+    options.fleet === undefined ? undefined : (await import('./listed-fleet.js')).readListedFleet(options.fleet);
+  const progress = progressOn(process.stderr);
+  progress.show('Reading the hub');
+  const { hub, report } = await openHub(options, fleet)
+    .then(async (hub) => ({ hub, report: await examine(hub, { concurrency: options.concurrency, only, progress }) }))
+    .finally(() => progress.clear());
+  process.stdout.write(
+    options.json ? `${JSON.stringify(report, null, 2)}\n` : render(report, colorsFor(process.stdout), options),
+  );
+
+  if (report.status === 'broken') return EXIT.broken;
+  // Without AWS, nearly every link is unknown, and exit code 0 would pass for health.
+  const noAws = needsAws(hub) ? await hub.accounts.failure() : undefined;
+  if (noAws) throw noAws;
+  if (options.strict && report.status === 'unknown') throw new UserError('some links are unknown, and --strict is set');
+  return EXIT.success;
+}

@@ -1,0 +1,27 @@
+import { readFleetFile } from '../../src/model/file/read';
+import { stackNames } from '../../src/model/names';
+import type { AwsTarget } from '../../src/model/resolved';
+import { UserError } from '../errors';
+import type { ListedEks, ListedFleet } from '../live/hub';
+
+function listedEks(name: string, { account, region, deployRole, externalId, profile }: AwsTarget): ListedEks {
+  return { name, account, region, login: { roleArn: deployRole, externalId, profile } };
+}
+
+export function readListedFleet(file: string): ListedFleet {
+  const { name, hub, spokes } = readFleetFile(file);
+  if (!hub) throw new UserError(`${file} has no hub, and doctor examines an Argo CD on EKS`);
+  return {
+    name,
+    namespace: hub.namespace,
+    hub: listedEks(hub.eksName, hub.target),
+    spokes: spokes.map((spoke) => ({
+      id: spoke.id,
+      name: spoke.name,
+      registered: spoke.state === 'active',
+      secretName: spoke.secretName,
+      stacks: [...(spoke.access === 'exec' ? [] : [stackNames.spoke(name, spoke.id)]), stackNames.registry(name)],
+      eks: spoke.eksName === undefined ? undefined : listedEks(spoke.eksName, spoke.target),
+    })),
+  };
+}

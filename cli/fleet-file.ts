@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { stringify } from 'yaml';
+import { UserError } from './errors';
+
+const USUAL_FILES = ['fleet.yaml', 'stacks/fleet.yaml'];
+
+/** Makes editors check and complete the file. */
+export const SCHEMA_LINK = '# yaml-language-server: $schema=./node_modules/cdktf-argocd-fleet/dist/fleet.schema.json';
+
+export function findFleetFile(given: string | undefined): string {
+  const file = given ?? (process.env.FLEET || USUAL_FILES.find((name) => existsSync(name)));
+  if (file !== undefined) return file;
+  throw new UserError(
+    `there is no ${USUAL_FILES.join(' or ')} here; name the file with --fleet, or run argocd-fleet init`,
+  );
+}
+
+/** Quotes whatever any version of YAML would read as something other than text. */
+export function toYaml(value: unknown, options: { indent?: number; collectionStyle?: 'flow' } = {}): string {
+  return stringify(value, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false, ...options });
+}
+
+/** The nearest thing to a name that can be an id. */
+export function toId(name: string): string {
+  return name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 63)
+    .replace(/^-|-$/g, '');
+}
+
+export const unlessDefault = <Value>(value: Value, usual: Value) => (value === usual ? undefined : value);
+export const unlessEmpty = <Value extends object>(value: Value) => (Object.keys(value).length > 0 ? value : undefined);

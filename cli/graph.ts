@@ -1,0 +1,141 @@
+import { iamNameOf, parseArn, principalKey } from '../src/model/arn';
+import { sortedEntries } from '../src/model/documents';
+import { readFleetFile } from '../src/model/file/read';
+import { shortHash } from '../src/model/names';
+import { hasHub, type HubFleet, type ResolvedFleet, type ResolvedSpoke } from '../src/model/resolved';
+import { discoverAccounts, registrarAccounts, registrarArn } from '../src/model/trust';
+import { findFleetFile } from './fleet-file';
+import { Flowchart } from './flowchart';
+import { selectClusters } from './selection';
+import { listed } from './terminal';
+
+const IDENTITIES = { 'pod-identity': 'Pod Identity', irsa: 'IRSA', existing: 'existing identity' };
+const ACCESS = { 'access-entry': 'access entry', 'aws-auth': 'aws-auth', token: 'token', exec: 'exec' };
+const OUTSIDE = 'Outside EKS';
+
+const scopeOf = (namespaces: readonly string[] | undefined) => (namespaces ? listed(namespaces, 6) : 'whole cluster');
+
+class AwsGraph {
+  private readonly argocd: string;
+  private readonly hubRole: string;
+
+  constructor(
+    private readonly chart: Flowchart,
+    private readonly fleet: HubFleet,
+  ) {
+    const { target, eksName, identity, roleArn } = fleet.hub;
+    this.argocd = chart.node('hub', this.account(target.account), 'cluster', `Argo CD on ${eksName}`, target.region);
+    this.hubRole = this.principal(roleArn);
+    chart.edge(this.argocd, this.hubRole, IDENTITIES[identity]);
+  }
+
+  addSpoke({ id, name, eksName, target, settings, state, access, role, assumedRoleArn }: ResolvedSpoke): void {
+    const { chart } = this;
+    const group = eksName === undefined ? OUTSIDE : this.account(target.account);
+    const where = eksName === undefined ? (settings.server ?? '') : `EKS ${eksName}, ${target.region}`;
+    const cluster = chart.node(
+      `spoke_${id}`,
+      group,
+      'cluster',
+      state === 'active' ? name : `${name} (${state})`,
+      where,
+    );
+    if (state === 'retired') return;
+
+    const from = role ? this.principal(role.arn) : this.argocd;
+    if (assumedRoleArn) chart.edge(this.hubRole, from, 'AssumeRole');
+    const scope = scopeOf(settings.clusterResources ? undefined : settings.namespaces);
+    // Argo CD does not use an unregistered cluster, but the way in is still there.
+    chart.edge(
+      from,
+      cluster,
+      `${ACCESS[access]}: ${access === 'exec' ? settings.exec?.command : scope}`,
+      state === 'unregistered',
+    );
+    for (const [, { arn, permissionSet, policy, namespaces, groups }] of sortedEntries(settings.principals)) {
+      const who = arn
+        ? this.principal(arn)
+        : chart.node(
+            `set_${shortHash(`${target.account} ${permissionSet}`)}`,
+            group,
+            'role',
+            `permission set ${permissionSet}`,
+          );
+      const grants = [policy && `${policy}: ${scopeOf(namespaces)}`, groups && `groups: ${listed(groups)}`];
+      chart.edge(who, cluster, grants.filter(Boolean).join('; '));
+    }
+  }
+
+  /** Who may add clusters to the hub, and which clusters the file does not list. */
+  addHandoff(): void {
+    const { chart, fleet } = this;
+    const { organization } = fleet.props;
+    for (const account of discoverAccounts(fleet)) {
+      const published = chart.node(
+        `discover_${account}`,
+        this.account(account),
+        'cluster',
+        'clusters that it publishes',
+      );
+      chart.edge(this.hubRole, published, 'discover', true);
+    }
+    const accounts = registrarAccounts(fleet);
+    if (accounts.length === 0 && !organization) return;
+    const registrar = this.principal(registrarArn(fleet));
+    const writers = organization
+      ? [chart.node('organization', undefined, 'role', `every account of ${organization}`)]
+      : accounts.map((account) => Flowchart.groupId(this.account(account)));
+    for (const writer of writers.filter((id) => chart.has(id)))
+      chart.edge(writer, registrar, 'writes its own records', true);
+  }
+
+  private account(id: string): string {
+    const alias = sortedEntries(this.fleet.props.accounts).find(([, account]) => account.id === id)?.[0];
+    return alias ? `${alias} (${id})` : `Account ${id}`;
+  }
+
+  private principal(arn: string): string {
+    const id = `role_${shortHash(principalKey(arn))}`;
+    return this.chart.node(id, this.account(parseArn(arn)?.account ?? ''), 'role', iamNameOf(arn));
+  }
+}
+
+/** `only` holds spokes' ids or names, and Tanzu clusters' names. */
+export function chartOf(fleet: ResolvedFleet, only: readonly string[] = []): Flowchart {
+  const chart = new Flowchart();
+  const sites = sortedEntries(fleet.props.tanzu);
+  const tanzuNames = sites.flatMap(([, site]) => Object.keys(site.clusters ?? {}));
+  const wanted = selectClusters([...fleet.spokes.flatMap(({ id, name }) => [id, name]), ...tanzuNames], only);
+  if (hasHub(fleet)) {
+    const graph = new AwsGraph(chart, fleet);
+    for (const spoke of fleet.spokes.filter(({ id, name }) => wanted(id) || wanted(name))) graph.addSpoke(spoke);
+    if (only.length === 0) graph.addHandoff();
+  }
+  for (const [id, { supervisor, clusters, defaults }] of sites) {
+    const shown = sortedEntries(clusters).filter(([name]) => wanted(name));
+    if (shown.length === 0 && only.length > 0) continue;
+    const group = `Tanzu site ${id}`;
+    const argocd = chart.node(`site_${id}`, group, 'cluster', `Argo CD in ${supervisor.namespace}`);
+    for (const [name, cluster] of shown) {
+      const node = chart.node(
+        `tanzu_${shortHash(id)}_${name}`,
+        group,
+        'cluster',
+        name,
+        cluster.version ?? defaults?.version ?? '',
+      );
+      chart.edge(argocd, node, 'creates; admin kubeconfig');
+    }
+  }
+  return chart;
+}
+
+export function graph(
+  only: readonly string[],
+  options: { readonly fleet?: string; readonly markdown?: boolean },
+): void {
+  const chart = chartOf(readFleetFile(findFleetFile(options.fleet)), only);
+  process.stdout.write(options.markdown ? `\`\`\`mermaid\n${chart.text()}\`\`\`\n` : chart.text());
+  if (chart.isTooLarge())
+    process.stderr.write('warning: Mermaid will not draw so large a graph; name the clusters to show\n');
+}

@@ -1,0 +1,98 @@
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { parseClusterArn } from '../../src/model/arn';
+import { readFleetText } from '../../src/model/file/read';
+import * as rules from '../../src/model/rules';
+import { eksCluster } from '../../src/model/schema/common';
+import { hub as hubSchema } from '../../src/model/schema/hub';
+import { UserError } from '../errors';
+import { toId } from '../fleet-file';
+import { answer, type Answers, onTerminal, type Question } from '../questions';
+import { shell } from '../terminal';
+import { FLEET_FILE, projectFiles } from './files';
+
+const EXAMPLE_HUB = 'arn:aws:eks:eu-west-1:111111111111:cluster/control';
+const CHART_VERSION = '10.1.1';
+
+const clusterArn: rules.Rule = (value) =>
+  value.startsWith('arn:')
+    ? eksCluster.safeParse(value).error?.issues[0]?.message
+    : `give the whole ARN, like ${EXAMPLE_HUB}`;
+
+function questionsFor(folder: string): Question[] {
+  return [
+    {
+      key: 'name',
+      message: "The fleet's permanent name",
+      fallback: () => toId(basename(resolve(folder))) || 'fleet',
+      rule: rules.dnsLabel,
+    },
+    { key: 'hub', message: 'The ARN of the EKS cluster that is to run Argo CD', rule: clusterArn },
+    {
+      key: 'chartVersion',
+      message: "The version of Argo CD's Helm chart",
+      fallback: () => CHART_VERSION,
+      rule: (version) => hubSchema.shape.argocd.safeParse({ version }).error?.issues[0]?.message,
+    },
+  ];
+}
+
+const exists = (file: string) => lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+
+/** Writes every file or none. */
+function writeAll(folder: string, files: Readonly<Record<string, string>>): void {
+  const written: string[] = [];
+  mkdirSync(folder, { recursive: true });
+  try {
+    for (const [name, text] of Object.entries(files)) {
+      writeFileSync(join(folder, name), text, { flag: 'wx' });
+      written.push(name);
+    }
+  } catch (error) {
+    for (const name of written) rmSync(join(folder, name));
+    throw error;
+  }
+}
+
+export async function init(folder: string, flags: Answers): Promise<void> {
+  // A new repository often has a .gitignore, and `adopt` writes a fleet file: both are kept.
+  const names = Object.keys(projectFiles({ name: 'any' }, false));
+  const present = names.filter((name) => exists(join(folder, name)));
+  const inTheWay = present.filter((name) => name !== '.gitignore' && name !== FLEET_FILE);
+  if (inTheWay.length > 0)
+    throw new UserError(
+      `${resolve(folder)} already has ${inTheWay.join(', ')}, and init overwrites nothing; use an empty folder`,
+    );
+  const keepsFleet = present.includes(FLEET_FILE);
+  if (keepsFleet && (flags.hub ?? flags.chartVersion)) {
+    throw new UserError(
+      `${FLEET_FILE} exists, and init overwrites nothing; leave out --hub and --chart-version to keep it`,
+    );
+  }
+
+  const answers = await answer(questionsFor(folder), flags, onTerminal() && flags.hub === undefined && !keepsFleet);
+  const { name: cluster = '', account, region } = parseClusterArn(answers.hub ?? EXAMPLE_HUB) ?? {};
+  const hub = { cluster, account, region, argocd: { version: answers.chartVersion } };
+  const files = projectFiles({ name: answers.name ?? '', hub }, answers.hub === undefined);
+  readFleetText(files[FLEET_FILE] ?? '', FLEET_FILE);
+  const missing = Object.entries(files).filter(([name]) => !present.includes(name));
+  writeAll(folder, Object.fromEntries(missing));
+
+  const steps = [
+    ...(resolve(folder) === process.cwd() ? [] : [shell`cd ${folder}`]),
+    'npm install',
+    ...(answers.hub === undefined && !keepsFleet ? [`# put your own hub in ${FLEET_FILE}`] : []),
+    ...['npx argocd-fleet add-cluster', 'npm test', 'npx cdktf synth'],
+  ];
+  const kept = present.map(
+    (name) => `Kept your ${name}${name === '.gitignore' ? ': make it ignore node_modules, cdktf.out and .state' : ''}.`,
+  );
+  const report = [
+    `Wrote ${missing.map(([name]) => name).join(', ')}.`,
+    ...kept,
+    '',
+    'Next:',
+    ...steps.map((step) => `  ${step}`),
+  ];
+  process.stdout.write(`${report.join('\n')}\n`);
+}

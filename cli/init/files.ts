@@ -1,0 +1,59 @@
+// The project that `init` writes.
+import { randomUUID } from 'node:crypto';
+import type { FleetProps } from '../../src/model/schema/fleet';
+import { SCHEMA_LINK, toYaml } from '../fleet-file';
+import { packageInfo } from '../package-info';
+
+export const FLEET_FILE = 'fleet.yaml';
+
+const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+const lines = (...texts: readonly string[]) => `${texts.join('\n')}\n`;
+
+function manifest(name: string): object {
+  const { name: library, version, peerDependencies, devDependencies } = packageInfo();
+  const tools = ['cdktf-cli', 'tsx'].map((tool) => [tool, devDependencies[tool]]);
+  return {
+    name,
+    private: true,
+    scripts: { synth: 'cdktf synth', test: 'node --test fleet.test.mjs' },
+    dependencies: { ...peerDependencies, [library]: `^${version}` },
+    devDependencies: Object.fromEntries(tools),
+  };
+}
+
+function fleetFile(props: FleetProps, isExample: boolean): string {
+  return lines(
+    SCHEMA_LINK,
+    ...(isExample ? ['# The hub below is an example: put in the EKS cluster that is to run Argo CD.'] : []),
+    toYaml(props),
+    '# Add a cluster here, or with: npx argocd-fleet add-cluster',
+    'spokes: {}',
+  );
+}
+
+export function projectFiles(props: FleetProps, isExample: boolean): Record<string, string> {
+  return {
+    'package.json': json(manifest(props.name)),
+    'cdktf.json': json({
+      language: 'typescript',
+      app: 'npx tsx main.ts',
+      projectId: randomUUID(),
+      sendCrashReports: 'false',
+    }),
+    'main.ts': lines(
+      "import { synthFleetFile } from 'cdktf-argocd-fleet/stacks';",
+      '',
+      `synthFleetFile(process.env.FLEET ?? '${FLEET_FILE}');`,
+    ),
+    [FLEET_FILE]: fleetFile(props, isExample),
+    'fleet.test.mjs': lines(
+      '// Commit snapshots/, and each pull request shows how the Terraform changes.',
+      '// To accept a change: UPDATE_SNAPSHOTS=1 npm test',
+      "import { test } from 'node:test';",
+      "import { checkSnapshots, snapshotFleet } from 'cdktf-argocd-fleet/testing';",
+      '',
+      `test('the stacks match their snapshots', () => checkSnapshots(snapshotFleet('${FLEET_FILE}'), 'snapshots'));`,
+    ),
+    '.gitignore': lines('node_modules/', 'cdktf.out/', '# State holds credentials.', '.state/', '*.tfstate*'),
+  };
+}

@@ -1,0 +1,82 @@
+import { OWNER_ANNOTATION } from '../../src/model/names';
+import { parseArn } from '../../src/model/arn';
+import type { Login } from './aws-accounts';
+import type { ClusterSecret } from './cluster-secret';
+import type { LiveComponent } from './components';
+import type { KubernetesReader } from './kubernetes-facts';
+import { type Eks, locate, type World } from './locate';
+import { Unseen } from './unseen';
+
+export interface ListedEks {
+  readonly name: string;
+  readonly account: string;
+  readonly region: string;
+  readonly login: Login;
+}
+
+export interface ListedSpoke {
+  readonly id: string;
+  readonly name: string;
+  /** Whether the hub should hold a secret for it. */
+  readonly registered: boolean;
+  readonly secretName: string;
+  /** The stacks that make its links, in order. */
+  readonly stacks: readonly string[];
+  readonly eks?: ListedEks;
+}
+
+/** What a fleet file adds to what the hub shows. */
+export interface ListedFleet {
+  readonly name: string;
+  readonly namespace: string;
+  readonly hub: ListedEks;
+  readonly spokes: readonly ListedSpoke[];
+}
+
+export interface LiveHub {
+  readonly world: World;
+  readonly api: KubernetesReader;
+  readonly title: string;
+  readonly namespace: string;
+  /** The arguments that point kubectl at the hub's namespace. */
+  readonly kubectl: readonly string[];
+  readonly secrets: readonly ClusterSecret[];
+  readonly components: readonly LiveComponent[] | Unseen;
+  readonly eks: Eks | Unseen;
+  readonly fleet?: ListedFleet;
+}
+
+export function seen<Value>(value: Value | Unseen): Value {
+  if (value instanceof Unseen) throw value;
+  return value;
+}
+
+export function listingOf({ fleet }: LiveHub, secret: ClusterSecret): ListedSpoke | undefined {
+  const owner = secret.source.annotations[OWNER_ANNOTATION];
+  const spokes = fleet?.spokes ?? [];
+  return (
+    spokes.find(({ id, secretName }) => owner === `${fleet?.name}/${id}` || secretName === secret.source.name) ??
+    spokes.find(({ name, registered }) => registered && name === secret.name)
+  );
+}
+
+/** The EKS cluster at a secret's address. Throws `Unseen` when no readable account has one. */
+export function locateSpoke(hub: LiveHub, secret: ClusterSecret): Promise<Eks> {
+  const { login, source, server, config } = secret;
+  const aws = login.kind === 'aws' ? login : undefined;
+  const listed = listingOf(hub, secret)?.eks;
+  const home = hub.eks instanceof Unseen ? undefined : hub.eks.cluster;
+  return locate(hub.world, {
+    server,
+    caData: config.tlsClientConfig?.caData,
+    name: listed?.name ?? aws?.clusterName,
+    accounts: [
+      listed?.account,
+      parseArn(aws?.roleArn ?? '')?.account,
+      source.annotations.aws_account_id,
+      home?.account,
+    ],
+    regions: [listed?.region, source.annotations.aws_region, home?.region],
+    login: listed?.login,
+  });
+}

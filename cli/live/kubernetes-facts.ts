@@ -1,0 +1,73 @@
+// What the commands need to know of a Kubernetes cluster, apart from how it is read.
+
+type Texts = Readonly<Record<string, string>>;
+
+export interface Named {
+  readonly name: string;
+  readonly labels: Texts;
+  readonly annotations: Texts;
+}
+
+export interface Secret extends Named {
+  /** Decoded. */
+  readonly data: Texts;
+  /** The kinds of the objects that own it, such as ExternalSecret. */
+  readonly owners: readonly string[];
+}
+
+/** A pod, or the template of a Deployment or StatefulSet. */
+export interface Workload {
+  readonly kind: 'pod' | 'deployment' | 'statefulset';
+  readonly name: string;
+  readonly labels: Texts;
+  readonly serviceAccount: string;
+  /** A value that comes from a reference is empty. */
+  readonly env: Texts;
+  readonly hostIp?: string;
+}
+
+export interface Subject {
+  readonly user: string;
+  readonly groups: readonly string[];
+}
+
+export interface Permission {
+  readonly verb: string;
+  readonly group: string;
+  readonly resource: string;
+  /** Absent for the whole cluster. */
+  readonly namespace?: string;
+}
+
+export interface ApplicationErrors {
+  readonly name: string;
+  readonly destination: { readonly name?: string; readonly server?: string };
+  readonly messages: readonly string[];
+}
+
+/** One API server, read-only. Each method throws `Unseen` when it gets no answer. */
+export interface KubernetesReader {
+  secrets(namespace: string): Promise<Secret[]>;
+  serviceAccounts(namespace: string): Promise<Named[]>;
+  workloads(namespace: string): Promise<Workload[]>;
+  configMap(namespace: string, name: string): Promise<Texts | undefined>;
+  hasDaemonSet(namespace: string, namePart: string): Promise<boolean>;
+  hasNodes(): Promise<boolean>;
+  applicationErrors(namespace: string): Promise<ApplicationErrors[]>;
+  whoAmI(): Promise<Subject>;
+  /** Asks the authorizer, which stores nothing. Without a subject, about the caller. */
+  may(permission: Permission, subject?: Subject): Promise<boolean>;
+  /** Succeeds once TLS is established and anything answers. */
+  ping(): Promise<void>;
+}
+
+/** Where a cluster secret or EKS says that an API server is, and what to show it. */
+export interface Connection {
+  readonly server: string;
+  readonly caData?: string;
+  readonly tlsServerName?: string;
+  readonly proxyUrl?: string;
+  readonly token?: string;
+  readonly certData?: string;
+  readonly keyData?: string;
+}

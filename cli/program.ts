@@ -1,0 +1,173 @@
+// The commands and their flags. Each command's code, with its dependencies, loads only when it runs.
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { parseClusterArn } from '../src/model/arn';
+import * as rules from '../src/model/rules';
+import { packageInfo } from './package-info';
+
+function checkedBy(rule: rules.Rule) {
+  return (value: string) => {
+    const problem = rule(value);
+    if (problem) throw new InvalidArgumentError(problem);
+    return value;
+  };
+}
+
+function repeatable(parse: (value: string) => string = String) {
+  return (value: string, earlier: readonly string[] = []) => [...earlier, parse(value)];
+}
+
+const wholeNumber = (value: string) =>
+  Number(checkedBy(rules.matching(/^[1-9]\d{0,3}$/, 'usable', 'give 1 to 9999'))(value));
+const clusterArn = checkedBy((value) =>
+  parseClusterArn(value) ? undefined : 'write it like arn:aws:eks:eu-west-1:111111111111:cluster/control',
+);
+const roleName = checkedBy(
+  rules.matching(/^([\w+=,.@-]+\/)*[\w+=,.@-]{1,64}$/, "a role's name", 'write it like terraform'),
+);
+const roleNameOrArn = (value: string) => (value.startsWith('arn:') ? checkedBy(rules.roleArn) : roleName)(value);
+
+const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  argocd-fleet ${line}`).join('\n')}`;
+const FLEET_FLAG = ['-f, --fleet <file>', 'the fleet file (default: $FLEET, fleet.yaml or stacks/fleet.yaml)'] as const;
+
+function withHubOptions(command: Command): Command {
+  return command
+    .option('--kubeconfig <file>', "the hub's kubeconfig (default: as kubectl)")
+    .option('--context <name>', "the hub's context (default: the current one)")
+    .option('-n, --namespace <name>', "Argo CD's namespace (default: argocd)", checkedBy(rules.dnsLabel))
+    .option('--hub-cluster <arn>', "the hub's EKS cluster (default: found by its address)", clusterArn)
+    .option('--region <region>', 'where to look for the hub, if its address does not say', checkedBy(rules.region))
+    .option('--profile <name>', 'an AWS profile; repeat it for each account', repeatable())
+    .option(
+      '--assume-role <role>',
+      'a role to read with: an ARN, or a name in any account; repeatable',
+      repeatable(roleNameOrArn),
+    )
+    .option('--concurrency <n>', 'clusters, and calls per account, at a time', wholeNumber, 8)
+    .option('--timeout <seconds>', 'for each request', wholeNumber, 10);
+}
+
+function addDoctor(program: Command): void {
+  const command = program
+    .command('doctor')
+    .summary('tell why a cluster will not connect')
+    .description(
+      'Checks each link between a live Argo CD on EKS and its clusters, and names the broken one. Read-only.',
+    )
+    .argument('[clusters...]', 'names in Argo CD (default: all)')
+    .option('-f, --fleet <file>', "log in with this fleet file's roles, and report what it lists and the hub lacks");
+  withHubOptions(command)
+    .option('--json', 'print the report as JSON')
+    .option('--brief', 'leave out the links that are ok')
+    .option('--strict', 'exit with 2 when a link is unknown')
+    .addHelpText('after', '\nExit codes: 0 nothing is broken, 1 a link is broken, 2 could not run.')
+    .addHelpText(
+      'after',
+      examples('doctor --context control', 'doctor shop --assume-role ReadOnly', 'doctor --fleet fleet.yaml --json'),
+    )
+    .action(async (clusters, options) => {
+      process.exitCode = await (await import('./doctor/command.js')).doctor(clusters, options);
+    });
+}
+
+function addInit(program: Command): void {
+  program
+    .command('init')
+    .summary('create a project')
+    .description('Creates a CDKTF project with a fleet file and a snapshot test. It overwrites nothing.')
+    .argument('[folder]', 'created if missing', '.')
+    .option('--name <name>', "the fleet's permanent name (default: the folder's)")
+    .option('--hub <arn>', 'the EKS cluster that is to run Argo CD (default: asks, or writes an example)')
+    .option('--chart-version <version>', "of Argo CD's Helm chart")
+    .addHelpText('after', examples('init', 'init acme --hub arn:aws:eks:eu-west-1:111111111111:cluster/control'))
+    .action(async (folder, options) => (await import('./init/command.js')).init(folder, options));
+}
+
+function addAddCluster(program: Command): void {
+  const joined = (value: string, earlier?: string) => (earlier === undefined ? value : `${earlier},${value}`);
+  program
+    .command('add-cluster')
+    .summary('add a cluster to the fleet file')
+    .description(
+      'Adds a cluster to the fleet file, keeping its comments and layout. On a terminal, asks for what is missing.',
+    )
+    .argument('[cluster]', "an EKS cluster's ARN or name")
+    .option(...FLEET_FLAG)
+    .option('--type <type>', 'eks, token or tanzu (default: by the other flags)')
+    .option('--id <id>', "permanent (default: the EKS cluster's or the context's name)")
+    .option('--labels <key=value,...>', 'for its secret in Argo CD', joined)
+    .option('--name <name>', 'eks, token: its name in Argo CD (default: the id)')
+    .option('--namespaces <name,...>', 'eks, token: limit Argo CD to these', joined)
+    .option('--project <name>', 'eks, token: its Argo CD project')
+    .addOption(new Option('--cluster <cluster>', 'the same as the argument').hideHelp())
+    .option('--account <id>', 'eks: an id or alias, when the cluster is given by name')
+    .option('--region <region>', 'eks: when the cluster is given by name')
+    .option('--deploy-role <role>', 'eks: the name or ARN of the role that Terraform assumes')
+    .option('--access <mode>', 'eks: access-entry, aws-auth or token')
+    .option('--server <url>', "token: the API server's address")
+    .option('--kubeconfig <file>', "token, new site: Terraform's way in (default: ~/.kube/config)")
+    .option('--context <name>', 'token, new site: the context in that file')
+    .option('--site <name>', 'tanzu: an existing or a new site')
+    .option('--release <version>', 'tanzu: the Kubernetes release')
+    .option('--class <name>', 'tanzu: the ClusterClass')
+    .option('--vm-class <name>', "tanzu: the nodes' VM class")
+    .option('--storage-class <name>', "tanzu: the nodes' storage class")
+    .option('--control-plane <n>', 'tanzu: control plane nodes (default: 3)')
+    .option('--workers <n>', "tanzu: worker nodes (default: the site's pools, or 2)")
+    .option('--supervisor-namespace <name>', 'new site: its vSphere Namespace')
+    .option('--git-url <url>', 'new site: the repository that Argo CD reads')
+    .option('--git-directory <folder>', "new site: that repository's checkout")
+    .option('--registration <image>', 'new site: an image with sh and kubectl, or external-secrets')
+    .addHelpText(
+      'after',
+      examples(
+        'add-cluster',
+        'add-cluster arn:aws:eks:eu-west-1:222222222222:cluster/shop --deploy-role terraform',
+        'add-cluster --server https://edge.example.com:6443 --context edge',
+        'add-cluster --site dc1 --id tkc-2 --workers 3',
+      ),
+    )
+    .action(async (cluster, options) => (await import('./add-cluster/command.js')).addCluster(cluster, options));
+}
+
+function addAdopt(program: Command): void {
+  const command = program
+    .command('adopt')
+    .summary('write the fleet file that takes over a hand-built hub')
+    .description(
+      'Reads a live hub and writes the fleet file that takes it over. Changes nothing, and writes no credential.',
+    )
+    .argument('[clusters...]', 'names in Argo CD (default: all)')
+    .option('-o, --output <file>', 'never overwritten; - prints', 'fleet.yaml')
+    .option('--name <name>', "the fleet's permanent name (default: the hub's)", checkedBy(rules.dnsLabel))
+    .option(
+      '--deploy-role <name>',
+      'the role that Terraform assumes in each account (default: the one that reads it)',
+      roleName,
+    );
+  withHubOptions(command)
+    .addHelpText('after', examples('adopt --context control --assume-role terraform', 'adopt shop --output -'))
+    .action(async (clusters, options) => (await import('./adopt/command.js')).adopt(clusters, options));
+}
+
+function addGraph(program: Command): void {
+  program
+    .command('graph')
+    .summary('print the fleet as Mermaid')
+    .description('Prints accounts, clusters, roles and who can reach what, as a Mermaid flowchart.')
+    .argument('[clusters...]', 'ids or names (default: all)')
+    .option(...FLEET_FLAG)
+    .option('--markdown', 'in a code fence, for a pull request')
+    .addHelpText('after', examples('graph > fleet.mmd', 'graph shop --markdown'))
+    .action(async (clusters, options) => (await import('./graph.js')).graph(clusters, options));
+}
+
+export function createProgram(): Command {
+  const program = new Command('argocd-fleet')
+    .description('Sets up a fleet of clusters for one Argo CD, and tells you why one will not connect.')
+    .version(packageInfo().version)
+    .showHelpAfterError('(add --help for usage)')
+    .exitOverride()
+    .addHelpText('after', examples('init acme', 'add-cluster', 'doctor --context control', 'help doctor'));
+  for (const add of [addInit, addAddCluster, addAdopt, addDoctor, addGraph]) add(program);
+  return program;
+}

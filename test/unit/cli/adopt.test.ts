@@ -1,0 +1,110 @@
+import { fleetText } from '../../../cli/adopt/command';
+import { draftFleet } from '../../../cli/adopt/draft';
+import { readFleetText } from '../../../src/model/file/read';
+import { fakeHub, HUB_ROLE, secretOf, SHOP_ROLE } from './fake-hub';
+
+let hub;
+beforeEach(() => (hub = fakeHub()));
+
+async function adopt(only = []) {
+  const draft = await draftFleet(await hub.open(), {
+    only,
+    concurrency: 2,
+    loginFor: async () => ({ deployRole: 'terraform' }),
+  });
+  const text = fleetText(draft);
+  return { ...draft, text, fleet: readFleetText(text, 'fleet.yaml') };
+}
+const execSecret = (name, execProviderConfig, metadata = {}) => ({
+  ...secretOf(name, `https://${name.replace(/\W/g, '')}.example.com`, { execProviderConfig }),
+  ...metadata,
+});
+const GCP = { command: 'argocd-k8s-auth', args: ['gcp'] };
+
+test('keeps every setting of a secret, and the role that it names', async () => {
+  hub.secretData = { name: 'Shop EU', namespaces: 'pay, cart', project: 'shop', shard: '0' };
+  hub.shop.entries[SHOP_ROLE].policies[0].namespaces = ['cart', 'pay'];
+  const { fleet, leftOut, notes } = await adopt();
+  expect([leftOut, notes]).toEqual([[], []]);
+  expect(fleet.hub).toMatchObject({
+    identity: 'existing',
+    roleArn: HUB_ROLE,
+    installs: false,
+    hasInClusterSecret: false,
+  });
+  expect(fleet.spokes).toMatchObject([
+    {
+      ...{ id: 'shop-eu', name: 'Shop EU', eksName: 'shop', secretName: 'shop-secret', assumedRoleArn: SHOP_ROLE },
+      target: { deployRole: 'arn:aws:iam::222222222222:role/terraform' },
+      settings: { namespaces: ['pay', 'cart'], project: 'shop', shard: 0, adopt: { accessEntry: true } },
+    },
+  ]);
+});
+
+test('a secret without roleARN stays without one', async () => {
+  delete hub.config.awsAuthConfig.roleARN;
+  hub.shop.entries[HUB_ROLE] = hub.shop.entries[SHOP_ROLE];
+  expect((await adopt()).fleet.spokes[0]).toMatchObject({ role: { kind: 'hub' }, assumedRoleArn: undefined });
+});
+
+test.each([
+  [
+    'AmazonEKSViewPolicy on the cluster',
+    () => (hub.shop.entries[SHOP_ROLE].policies = [{ name: 'AmazonEKSViewPolicy' }]),
+  ],
+  ['AmazonEKSClusterAdminPolicy on the cluster', () => (hub.secretData = { namespaces: 'cart' })],
+  ['does not know shop', () => (hub.shop.entries = {})],
+  ['no credentials', () => hub.readable.pop()],
+  ['its server would change', () => (hub.server = hub.server.toLowerCase())],
+  ['config is not valid JSON', () => (hub.config = '{')],
+  ['awsAuthConfig.profile', () => (hub.config.awsAuthConfig.profile = 'p')],
+  ['not a Kubernetes name', () => (hub.secretData = { project: 'Not Valid' })],
+])('leaves out what it cannot take over as it is: %s', async (reason, change) => {
+  change();
+  const { fleet, leftOut, text } = await adopt();
+  expect([fleet.spokes, leftOut]).toEqual([[], [expect.stringContaining(reason)]]);
+  expect(text).toContain(`#   - ${leftOut[0]}`);
+});
+
+test('writes no credential, wherever the secret keeps it', async () => {
+  const annotations = {
+    'kubectl.kubernetes.io/last-applied-configuration': 'sesame',
+    addons_repo_url: 'https://user:sesame@git.example.com/a.git',
+    datadog_api_key: 'sesame',
+    values: 'password: sesame',
+    external_secrets_namespace: 'external-secrets',
+  };
+  hub.moreSecrets = [
+    secretOf('token', 'https://a.example.com', { bearerToken: 'sesame' }),
+    secretOf('proxy', 'https://b.example.com', { execProviderConfig: GCP, proxyUrl: 'socks5://u:sesame@proxy' }),
+    execSecret('args', { command: 'login', args: ['sesame'] }),
+    execSecret('env', { ...GCP, env: { AZURE_CLIENT_SECRET: 'sesame' } }),
+    execSecret('gke', GCP, { annotations }),
+  ];
+  const { text, fleet, leftOut, notes } = await adopt();
+  expect(text).not.toContain('sesame');
+  expect(leftOut.map((line) => line.split(':')[0])).toEqual(['args', 'env', 'proxy', 'token']);
+  expect(notes).toEqual([
+    expect.stringMatching(/^gke: .*addons_repo_url, annotation datadog_api_key, annotation values$/),
+  ]);
+  expect(fleet.spokes[0].settings).toMatchObject({
+    exec: GCP,
+    annotations: { external_secrets_namespace: 'external-secrets' },
+  });
+});
+
+test("a cluster's text stays text", async () => {
+  const annotations = { a: '${x} {{y}}\nname: other', b: '0123', c: 'no' };
+  hub.moreSecrets = [execSecret('gke', GCP, { annotations }), secretOf('x\nname: other', 'https://x.example.com', {})];
+  const { fleet } = await adopt();
+  expect([fleet.name, fleet.spokes[0].settings.annotations]).toEqual(['control', annotations]);
+});
+
+test('ids are the same whichever clusters are adopted', async () => {
+  hub.moreSecrets = [
+    execSecret('a.b', GCP),
+    { ...execSecret('a-b', GCP), data: { ...execSecret('a-b', GCP).data, server: 'https://other.example.com' } },
+  ];
+  const idsOf = async (name) => (await adopt([name])).fleet.spokes.map(({ id }) => id);
+  expect([await idsOf('a-b'), await idsOf('a.b')]).toEqual([['a-b'], [expect.stringMatching(/^a-b-[0-9a-f]{8}$/)]]);
+});
