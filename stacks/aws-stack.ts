@@ -30,6 +30,11 @@ export abstract class AwsStack extends FleetStack {
     if (target.deployRole === undefined) this.explainWrongAccount();
   }
 
+  protected override get placement(): object {
+    const { account, region, deployRole } = this.target;
+    return { account, region, deployRole };
+  }
+
   protected lookUpCluster(name: string): EksClusterRef {
     return EksClusterRef.lookup(this, 'Cluster', { name, provider: this.provider, account: this.target.account });
   }

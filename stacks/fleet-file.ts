@@ -3,18 +3,23 @@ import { readFleetFile } from '../src/model/file/read';
 import { FleetError } from '../src/model/problems';
 import type { FleetProps } from '../src/model/schema/fleet';
 import { Fleet } from './fleet';
+import { alreadyChecked } from './resolved';
 
 /** Reads and checks a fleet file, for `new Fleet(app, props)`. Throws a `FleetError` that lists every problem. */
 export function loadFleetFile(file: string): FleetProps {
   return readFleetFile(file).props;
 }
 
-/** A whole CDKTF app: synthesizes a fleet file, or prints its problems and sets a failing exit code. */
-export function synthFleetFile(file: string): void {
+/**
+ * A whole CDKTF app: synthesizes a fleet file, or prints its problems and sets a failing exit code. `customize` can
+ * add constructs of your own to the stacks.
+ */
+export function synthFleetFile(file: string, customize?: (fleet: Fleet) => void): void {
   try {
-    const props = loadFleetFile(file);
+    const props = alreadyChecked(readFleetFile(file));
     const app = new App({ stackTraces: false });
     const fleet = new Fleet(app, props);
+    customize?.(fleet);
     app.synth();
     // The CDKTF command line, which sets this variable, prints them itself.
     if (!process.env.CDKTF_CONTEXT_JSON) for (const warning of fleet.warnings) console.error(`warning: ${warning}`);

@@ -1,17 +1,25 @@
-import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
-import { App, LocalBackend, S3Backend, TerraformStack } from 'cdktf';
+import { rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, posix } from 'node:path';
+import { App, type ISynthesisSession, LocalBackend, S3Backend, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
 import type { BackendSettings } from '../src/model/schema/fleet';
+import { mendOutput } from '../src/terraform/output';
+import { pathFromStack } from '../src/terraform/paths';
+import { writeApplyOrder } from './apply-order';
 
 /** The first release, of Terraform and of OpenTofu, with S3's own locking and all of the `removed` block. */
 const REQUIRED_VERSION = '>= 1.10.0';
 /** From cdktf.out/stacks/<stack>. The state stays outside cdktf.out, which people delete freely. */
 const DEFAULT_STATE_DIRECTORY = '../../../.state';
 
+const ordered = new WeakSet<ISynthesisSession>();
+
 /** What every stack of a fleet has: its backend and its Terraform version. */
 export abstract class FleetStack extends TerraformStack {
   protected constructor(scope: Construct, id: string, backend: BackendSettings = {}, profile?: string) {
     super(scope, id);
+    this.extendSynthesis();
     this.addOverride('terraform.required_version', REQUIRED_VERSION);
     const file = `${id}.tfstate`;
     if (!backend.s3) {
@@ -30,9 +38,30 @@ export abstract class FleetStack extends TerraformStack {
     }).addOverride('use_lockfile', true);
   }
 
+  /** Where the stack deploys, for pipelines that pick credentials by it. */
+  protected get placement(): object {
+    return {};
+  }
+
   private stateDirectory(directory: string | undefined): string {
     if (directory === undefined) return DEFAULT_STATE_DIRECTORY;
-    const path = relative(resolve(App.of(this).outdir, 'stacks', this.node.id), resolve(directory));
-    return isAbsolute(path) ? path : path.split(sep).join('/');
+    // The local backend does not expand "~".
+    return pathFromStack(this, directory.replace(/^~(?=[\\/]|$)/, homedir));
+  }
+
+  private extendSynthesis(): void {
+    mendOutput(this);
+    const { synthesizer } = this;
+    this.synthesizer = {
+      synthesize: (session) => {
+        if (!ordered.has(session)) {
+          ordered.add(session);
+          writeApplyOrder(App.of(this), (stack) => (stack as FleetStack).placement);
+        }
+        // An earlier synth's assets would travel with the folder.
+        rmSync(join(session.outdir, 'stacks', this.node.id, 'assets'), { recursive: true, force: true });
+        synthesizer.synthesize(session);
+      },
+    };
   }
 }

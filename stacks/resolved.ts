@@ -12,6 +12,12 @@ export function checkOnce(props: FleetProps): ResolvedFleet {
   return fleet;
 }
 
+/** Spares a fleet from a file its second check, and keeps the lines of its warnings. Nobody else may hold its props. */
+export function alreadyChecked(fleet: ResolvedFleet): FleetProps {
+  checked.set(fleet.props, fleet);
+  return fleet.props;
+}
+
 export function checkWithHub(props: FleetProps): HubFleet {
   const fleet = checkOnce(props);
   if (hasHub(fleet)) return fleet;

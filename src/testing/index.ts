@@ -1,2 +1,2 @@
 export { checkSnapshots, type CheckSnapshotsOptions } from './check-snapshots';
-export { snapshotApp, type Snapshots } from './snapshot';
+export { snapshotApp, snapshotFleet, type Snapshots } from './snapshot';

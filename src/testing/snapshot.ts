@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AnnotationMetadataEntryType, App, TerraformStack, Testing } from 'cdktf';
+import { Fleet, type FleetProps, loadFleetFile } from '../../stacks';
 import type { Document } from '../model/documents';
 import { renderHcl } from '../terraform/hcl/render';
 import { quote } from '../terraform/hcl-syntax';
@@ -59,4 +60,14 @@ export function snapshotApp(build: (app: App) => void): Snapshots {
   } finally {
     rmSync(outdir, { recursive: true, force: true });
   }
+}
+
+/** Snapshots of a fleet, given its file or its props. `customize` is as for `synthFleetFile`. */
+export function snapshotFleet(fleet: string | FleetProps, customize?: (fleet: Fleet) => void): Snapshots {
+  // Loaded apart from the fleet, so that a warning names no line, which any edit above it would change.
+  const props = typeof fleet === 'string' ? loadFleetFile(fleet) : fleet;
+  return snapshotApp((app) => {
+    const stacks = new Fleet(app, props);
+    customize?.(stacks);
+  });
 }
