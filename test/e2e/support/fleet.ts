@@ -1,0 +1,33 @@
+export const HUB_ACCOUNT = '111111111111';
+export const SHOP_ACCOUNT = '222222222222';
+export const TEAM_ACCOUNT = '333333333333';
+
+/** A fleet named acme whose hub is the rig's cluster `control`. */
+export function fleetOn(rig, { hub = {}, ...rest } = {}) {
+  const accounts = Object.fromEntries(
+    Object.entries({ platform: HUB_ACCOUNT, prod: SHOP_ACCOUNT, team: TEAM_ACCOUNT }).map(([alias, id]) => [
+      alias,
+      { id, deployRole: rig.deployRole(id) },
+    ]),
+  );
+  return {
+    name: 'acme',
+    kubernetesAuth: 'token',
+    accounts,
+    hub: {
+      cluster: 'control',
+      account: 'platform',
+      region: 'eu-west-1',
+      propagationSeconds: 0,
+      argocd: rig.chart,
+      ...hub,
+    },
+    ...rest,
+  };
+}
+
+/** What a plan would do, as sorted lines of "<actions> <address>". */
+export async function actionsOf(plan) {
+  const changes = await plan.changes();
+  return changes.map(({ actions, address }) => `${actions.join('+')} ${address}`).sort();
+}
