@@ -1,0 +1,73 @@
+import { TerraformVariable } from 'cdktf';
+import type { Construct } from 'constructs';
+import { RepositoryCredentials, RepositoryType } from '../src/gitops/repository';
+import { ClusterLogin } from '../src/kubernetes/cluster-login';
+import { sortedEntries } from '../src/model/documents';
+import { FleetError, show } from '../src/model/problems';
+import type { FleetProps } from '../src/model/schema/fleet';
+import { siteOptions } from '../src/model/tanzu/checks/fleet';
+import type { TanzuSiteSettings } from '../src/model/tanzu/schema';
+import { TanzuCluster, type TanzuRepository, TanzuSite } from '../src/tanzu';
+import { FleetStack } from './fleet-stack';
+import { checkOnce } from './resolved';
+
+/** One Tanzu site: its Argo CD and each cluster's root Application. Synth also renders the clusters' folders for Git. */
+export class TanzuStack extends FleetStack {
+  /** @internal */
+  static _all(scope: Construct, props: FleetProps): Record<string, TanzuStack> {
+    return Object.fromEntries(sortedEntries(props.tanzu).map(([id]) => [id, new TanzuStack(scope, props, id)]));
+  }
+
+  readonly site: TanzuSite;
+  /** By name. */
+  readonly clusters: Record<string, TanzuCluster> = {};
+  private readonly variables = new Map<string, TerraformVariable>();
+
+  /** @param id The site's key in `tanzu`. */
+  constructor(scope: Construct, props: FleetProps, id: string) {
+    const { name, backend, tanzu = {} } = checkOnce(props).props;
+    const settings = Object.hasOwn(tanzu, id) ? tanzu[id] : undefined;
+    if (!settings) throw new FleetError([{ path: ['tanzu'], message: `there is no site ${show(id)}; add it` }]);
+    const options = siteOptions(name, id, settings);
+    super(scope, options.name, backend);
+
+    const { url, revision, path, directory } = settings.git;
+    this.site = new TanzuSite(this, 'Site', {
+      ...options,
+      git: { url, revision, path, directory },
+      login: ClusterLogin.kubeconfig(this, 'Supervisor', settings.supervisor.kubeconfig),
+      argocd: settings.argocd,
+      argocdSpec: settings.argocdSpec,
+      repositories: this.repositories(settings),
+      defaults: settings.defaults,
+    });
+    for (const [cluster, own] of sortedEntries(settings.clusters)) {
+      this.clusters[cluster] = new TanzuCluster(this, `Cluster-${cluster}`, { ...own, site: this.site, name: cluster });
+    }
+  }
+
+  private repositories({ git, repositories }: TanzuSiteSettings): TanzuRepository[] {
+    const listed = sortedEntries(repositories).map(([, { url, type, insecure, credentials }]) => ({
+      url,
+      insecure,
+      type: type === 'git' ? RepositoryType.GIT : RepositoryType.HELM,
+      credentials: credentials && this.credentials(credentials.variable),
+    }));
+    if (!git.credentials) return listed;
+    return [
+      { url: git.url, type: RepositoryType.GIT, credentials: this.credentials(git.credentials.variable) },
+      ...listed,
+    ];
+  }
+
+  private credentials(name: string): RepositoryCredentials {
+    let variable = this.variables.get(name);
+    if (!variable) {
+      const description = "Argo CD's credential keys for a repository, as JSON";
+      variable = new TerraformVariable(this, `Variable-${name}`, { type: 'string', sensitive: true, description });
+      variable.overrideLogicalId(name);
+      this.variables.set(name, variable);
+    }
+    return RepositoryCredentials.fromJson(variable.stringValue);
+  }
+}
