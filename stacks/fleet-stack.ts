@@ -6,6 +6,7 @@ import type { Construct } from 'constructs';
 import type { BackendSettings } from '../src/model/schema/fleet';
 import { mendOutput } from '../src/terraform/output';
 import { pathFromStack } from '../src/terraform/paths';
+import { QuickSynthesis, withoutTokenTraces } from '../src/terraform/quick-synthesis';
 import { writeApplyOrder } from './apply-order';
 
 /** The first release, of Terraform and of OpenTofu, with S3's own locking and all of the `removed` block. */
@@ -17,6 +18,8 @@ const ordered = new WeakSet<ISynthesisSession>();
 
 /** What every stack of a fleet has: its backend and its Terraform version. */
 export abstract class FleetStack extends TerraformStack {
+  private readonly synthesis = new QuickSynthesis(this);
+
   protected constructor(scope: Construct, id: string, backend: BackendSettings = {}, profile?: string) {
     super(scope, id);
     this.extendSynthesis();
@@ -36,6 +39,16 @@ export abstract class FleetStack extends TerraformStack {
       profile: backend.s3.profile ?? profile,
       assumeRole: roleArn === undefined ? undefined : { roleArn },
     }).addOverride('use_lockfile', true);
+  }
+
+  /** @internal */
+  override prepareStack(): void {
+    withoutTokenTraces(() => this.synthesis.prepare());
+  }
+
+  /** @internal */
+  override toTerraform(): object {
+    return this.synthesis.toTerraform();
   }
 
   /** Where the stack deploys, for pipelines that pick credentials by it. */

@@ -2,6 +2,7 @@ import { Annotations, type App, type TerraformStack } from 'cdktf';
 import { formatProblem } from '../src/model/problems';
 import { hasHub, type HubFleet } from '../src/model/resolved';
 import type { FleetProps } from '../src/model/schema/fleet';
+import { withoutTokenTraces } from '../src/terraform/quick-synthesis';
 import { HubStack } from './hub-stack';
 import { NetworkStack } from './network-stack';
 import { RegistryStack } from './registry-stack';
@@ -44,7 +45,7 @@ export class Fleet {
 
   private addSpokes(app: App, fleet: HubFleet): void {
     for (const { id } of fleet.spokes.filter(({ access }) => access !== 'exec')) {
-      const stack = new SpokeStack(app, fleet.props, id);
+      const stack = withoutTokenTraces(() => new SpokeStack(app, fleet.props, id));
       if (this.hub) stack.addDependency(this.hub);
       this.spokes[id] = stack;
     }

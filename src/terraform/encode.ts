@@ -5,7 +5,7 @@ import { mapValues } from '../model/documents';
 import { parseTemplate, partsToExpression, quote, quoteParts, type TemplatePart } from './hcl-syntax';
 import { mendOutput } from './output';
 
-const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\}|-1\.\d{10,16}e\+289)/;
+const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\}|-8\.\d{10,16}e\+298)/;
 
 /** Whether a value is known only to Terraform, and so cannot be checked at synth. */
 export function isToken(value: unknown): boolean {
@@ -101,6 +101,8 @@ class Expression implements IResolvable {
     return Token.asString(this);
   }
 }
+
+export const isExpression = (token: unknown): token is IResolvable => token instanceof Expression;
 
 /**
  * A Terraform expression, as a token. The template's own text is code; each `${value}` in it is data, of any shape.

@@ -80,7 +80,7 @@ describe('the same fleet', () => {
     fc.assert(
       fc.property(texts, styles, (note, defaultStringType) => {
         const fleet = { ...read(HUB), spokes: { shop: { annotations: { note } } } };
-        fc.pre(!note.includes('e+289'));
+        fc.pre(!/e\+2(89|98)/.test(note));
         expect(read(stringify(fleet, { defaultStringType }))).toEqual(fleet);
       }),
     );

@@ -7,7 +7,7 @@ const TRUE = /^(true|yes|y|on)$/i;
 const FALSE = /^(false|no|n|off)$/i;
 /** Numbers in YAML 1.1, which Helm and kubectl read, and text in 1.2. */
 const OLDER_NUMBER = /^[-+]?(0b[01_]+|\d+(_\d+)+)$/;
-const CDKTF_TOKEN = /[$#&]\{TfToken\[|-1\.\d{10,16}e\+289/;
+const CDKTF_TOKEN = /[$#&]\{TfToken\[|-1\.\d{10,16}e\+289|-8\.\d{10,16}e\+298/;
 
 /** Argo CD's fields that hold text, and those whose items or values do. */
 const ARGO_TEXT = new Set(
