@@ -8,6 +8,7 @@ import { NetworkStack } from './network-stack';
 import { RegistryStack } from './registry-stack';
 import { checkOnce } from './resolved';
 import { SpokeStack } from './spoke-stack';
+import { TanzuStack } from './tanzu-stack';
 
 /**
  * Every stack of a fleet, in the order of applying. Bad input throws a `FleetError` that lists all problems.
@@ -21,6 +22,8 @@ export class Fleet {
   readonly networks: NetworkStack[] = [];
   /** Absent in a publisher's fleet, and in one without AWS. */
   readonly registry?: RegistryStack;
+  /** By site. They depend on no other stack. */
+  readonly tanzu: Record<string, TanzuStack>;
   /** What is allowed but looks like a mistake. `cdktf synth` prints them. */
   readonly warnings: string[];
 
@@ -34,13 +37,20 @@ export class Fleet {
       this.registry = ownsHub ? new RegistryStack(app, fleet.props) : undefined;
       for (const stack of [this.hub ?? [], ...Object.values(this.spokes)].flat()) this.registry?.addDependency(stack);
     }
+    this.tanzu = TanzuStack._all(app, fleet.props);
     this.warnings = fleet.warnings.map(formatProblem);
     const last = this.stacks.at(-1);
     if (last) for (const warning of this.warnings) Annotations.of(last).addWarning(warning);
   }
 
   get stacks(): TerraformStack[] {
-    return [this.hub ?? [], Object.values(this.spokes), this.networks, this.registry ?? []].flat();
+    return [
+      this.hub ?? [],
+      Object.values(this.spokes),
+      this.networks,
+      this.registry ?? [],
+      Object.values(this.tanzu),
+    ].flat();
   }
 
   private addSpokes(app: App, fleet: HubFleet): void {

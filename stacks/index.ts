@@ -6,3 +6,4 @@ export { HubStack } from './hub-stack';
 export type { NetworkStack } from './network-stack';
 export { RegistryStack } from './registry-stack';
 export { SpokeStack } from './spoke-stack';
+export { TanzuStack } from './tanzu-stack';
