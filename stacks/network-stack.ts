@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import { targetOf } from '../src/model/accounts';
+import { accountIdOf, targetOf } from '../src/model/accounts';
 import { stackNames } from '../src/model/names';
 import type { AwsTarget, HubFleet } from '../src/model/resolved';
 import { type PlannedRoute, routesBetween } from '../src/model/routes';
@@ -17,13 +17,20 @@ export class NetworkStack extends AwsStack {
   /** @internal */
   static _all(scope: Construct, { name, props, hub, spokes }: HubFleet): NetworkStack[] {
     const byStack = new Map<string, AccountRoutes>();
-    for (const { settings, target, state } of spokes) {
+    const routed = spokes.filter(({ settings }) => settings.network?.transitGateway);
+    // An account's login may be written only on one of its spokes.
+    const loginFor = (name = hub.target.account) => {
+      const account = accountIdOf(props, name);
+      const ofSpoke = routed.find(({ target }) => target.account === account)?.target;
+      return ofSpoke ?? targetOf(props, { account, region: hub.target.region }, hub.target, props.spokeDefaults);
+    };
+    for (const { settings, target, state } of routed) {
       const gateway = settings.network?.transitGateway;
       if (!gateway) continue;
       const targets = {
         hub: hub.target,
         spoke: target,
-        gateway: targetOf(props, { account: gateway.account }, hub.target),
+        gateway: loginFor(gateway.account),
       };
       for (const route of routesBetween(gateway.id, gateway.hub, gateway.spoke)) {
         const owner = targets[route.owner].account === hub.target.account ? hub.target : targets[route.owner];

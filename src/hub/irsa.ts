@@ -1,23 +1,51 @@
 import type { Construct } from 'constructs';
+import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
 import { unique } from '../model/documents';
 import { IRSA_AUDIENCE, trustWebIdentity } from '../model/policies';
 import { DataAwsIamOpenidConnectProvider, IamOpenidConnectProvider } from '../terraform/bindings';
-import { expr } from '../terraform/encode';
+import { postcondition } from '../terraform/blocks';
+import { code, expr } from '../terraform/encode';
+import { dismantle } from '../terraform/forget';
 import type { IdentityBinding, Pods } from './identity';
 
-export function bindIrsa(
+/**
+ * Creates the cluster's OIDC provider, or else lets go of one that an earlier apply created. Other workloads may have
+ * come to rely on it, so it is never deleted by an edit.
+ */
+export function manageOidcProvider(
   scope: Construct,
-  { cluster, namespace, serviceAccounts }: Pods,
+  cluster: EksClusterRef,
   create: boolean,
-): IdentityBinding {
-  const issuer = { provider: cluster.provider, url: cluster.oidcIssuerUrl };
-  const provider = create
-    ? new IamOpenidConnectProvider(scope, 'OidcProvider', { ...issuer, clientIdList: [IRSA_AUDIENCE] })
-    : // The provider fails by itself when there is none, and of our words it shows only this name.
-      new DataAwsIamOpenidConnectProvider(scope, 'if_not_found_set_oidcProvider_to_create', issuer);
-  const host = expr`trimprefix(${issuer.url}, "https://")`;
+): IamOpenidConnectProvider | undefined {
+  const settings = { provider: cluster.provider, url: cluster.oidcIssuerUrl, clientIdList: [IRSA_AUDIENCE] };
+  const provider = new IamOpenidConnectProvider(scope, 'OidcProvider', settings);
+  if (create) return provider;
+  dismantle(scope, [provider], () => true);
+  return undefined;
+}
+
+function lookUpOidcProvider(scope: Construct, { provider, oidcIssuerUrl: url }: EksClusterRef) {
+  // The AWS provider fails by itself when there is none, and of our words it shows only this name.
+  const found = new DataAwsIamOpenidConnectProvider(scope, 'if_not_found_set_oidcProvider_to_create', {
+    provider,
+    url,
+  });
+  postcondition(
+    found,
+    expr`contains(self.client_id_list, ${IRSA_AUDIENCE})`,
+    `The cluster's OIDC provider does not accept the audience ${IRSA_AUDIENCE}. Run: aws iam add-client-id-to-open-id-connect-provider ` +
+      `--open-id-connect-provider-arn ${code('self.arn')} --client-id ${IRSA_AUDIENCE}`,
+  );
+  return found;
+}
+
+export function bindIrsa(scope: Construct, pods: Pods, create: boolean): IdentityBinding {
+  const { cluster, namespace, serviceAccounts } = pods;
+  const created = manageOidcProvider(scope, cluster, create);
+  const { arn } = created ?? lookUpOidcProvider(scope, cluster);
+  const issuer = expr`trimprefix(${cluster.oidcIssuerUrl}, "https://")`;
   return {
-    trust: () => trustWebIdentity(provider.arn, host, namespace, unique(Object.values(serviceAccounts))),
-    attach: () => (provider instanceof IamOpenidConnectProvider ? [provider] : []),
+    trust: () => trustWebIdentity(arn, issuer, namespace, unique(Object.values(serviceAccounts))),
+    attach: () => (created ? [created] : []),
   };
 }

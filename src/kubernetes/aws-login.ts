@@ -1,6 +1,6 @@
 import type { AwsProvider } from '../terraform/bindings';
 
-/** The AWS identity that reaches a cluster. Give the same values as to the AWS provider. */
+/** The AWS identity that reaches a cluster. With neither `deployRole` nor `profile`, it is the AWS provider's. */
 export interface AwsLogin {
   /** @default - no role is assumed */
   readonly deployRole?: string;
@@ -13,10 +13,11 @@ export interface AwsLogin {
   readonly profile?: string;
 }
 
-/** The identity that a provider was given, as far as a login can express it. */
-export function loginOf(provider: AwsProvider | undefined): AwsLogin {
+/** The login that was given, or else the provider's own, so that both reach the cluster as one identity. */
+export function effectiveLogin({ deployRole, externalId, profile }: AwsLogin, provider?: AwsProvider): AwsLogin {
+  if (deployRole !== undefined || profile !== undefined) return { deployRole, externalId, profile };
   const [role] = Array.isArray(provider?.assumeRole) ? provider.assumeRole : [];
-  return { deployRole: role?.roleArn, externalId: role?.externalId, profile: provider?.profile };
+  return { deployRole: role?.roleArn, externalId: externalId ?? role?.externalId, profile: provider?.profile };
 }
 
 export interface ExecCommand {

@@ -5,7 +5,7 @@ import { shortHash } from '../model/names';
 import { DataAwsEksClusterAuth, HelmProvider, KubernetesProvider } from '../terraform/bindings';
 import { expr, text } from '../terraform/encode';
 import { check } from '../terraform/refuse';
-import { type AwsLogin, type ExecCommand, getTokenCommand } from './aws-login';
+import { type AwsLogin, effectiveLogin, type ExecCommand, getTokenCommand } from './aws-login';
 import type { EksClusterRef } from './eks-cluster-ref';
 
 const EXEC_API_VERSION = 'client.authentication.k8s.io/v1beta1';
@@ -65,10 +65,11 @@ export class ClusterLogin extends Construct {
   ): ClusterLogin {
     return new ClusterLogin(scope, id, (self) => {
       check(self, 'deployRole', options.deployRole, rules.roleArn);
+      const login = effectiveLogin(options, provider);
       const credentials =
         options.auth === KubernetesAuth.TOKEN
           ? { token: new DataAwsEksClusterAuth(self, 'Token', { name, provider }).token }
-          : { exec: getTokenCommand(name, region, options) };
+          : { exec: getTokenCommand(name, region, login) };
       return { host: endpoint, clusterCaCertificate: expr`base64decode(${caData})`, ...credentials };
     });
   }

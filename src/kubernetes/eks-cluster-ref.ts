@@ -41,6 +41,8 @@ export class EksClusterRef {
   readonly account: string;
   readonly region: string;
   /** @internal */
+  readonly _source: DataAwsEksCluster | EksCluster;
+  /** @internal */
   readonly _isCreatedHere: boolean;
 
   private constructor(
@@ -52,6 +54,7 @@ export class EksClusterRef {
     account?: string,
   ) {
     this.dependable = source;
+    this._source = source;
     this._isCreatedHere = TerraformResource.isTerraformResource(source);
     const region = source.regionInput ?? provider?.region;
     this.region = region ?? expr`split(":", ${this.arn})[3]`;

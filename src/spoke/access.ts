@@ -1,13 +1,15 @@
-import type { ITerraformDependable } from 'cdktf';
+import { Fn, type ITerraformDependable, Token } from 'cdktf';
 import type { Construct } from 'constructs';
 import type { ClusterLogin } from '../kubernetes/cluster-login';
 import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
 import { bindRole, grantArgoCd } from '../kubernetes/role-grant';
+import { iamNameOf, parseArn, principalKey } from '../model/arn';
+import { show } from '../model/problems';
 import * as rules from '../model/rules';
-import { EksAccessEntry, EksAccessPolicyAssociation } from '../terraform/bindings';
-import { importExisting, precondition, replaceOnChange } from '../terraform/blocks';
-import { expr, isToken, text } from '../terraform/encode';
-import { checkEach } from '../terraform/refuse';
+import { DataAwsIamRole, EksAccessEntry, EksAccessPolicyAssociation } from '../terraform/bindings';
+import { importExisting, postcondition, precondition, replaceOnChange } from '../terraform/blocks';
+import { code, expr, isToken, text } from '../terraform/encode';
+import { checkEach, refuse } from '../terraform/refuse';
 import type { AwsAuth } from './aws-auth';
 
 /** What a principal may do in a cluster, or in some of its namespaces. */
@@ -46,15 +48,41 @@ export interface AccessGrant {
   readonly ready: ITerraformDependable[];
 }
 
+const entryOwners = new WeakMap<EksClusterRef, Map<string, string>>();
+
+/** EKS would refuse the second entry only at apply, and without saying where the first one is. */
+function claimEntry(scope: Construct, { cluster, principal: { arn } }: AccessRequest): void {
+  if (isToken(arn)) return;
+  const owners = entryOwners.get(cluster) ?? new Map<string, string>();
+  const other = owners.get(principalKey(arn));
+  if (other)
+    refuse(
+      scope,
+      'arn',
+      `${show(arn)} already has an entry from ${other}; a cluster takes each principal once, so remove one`,
+    );
+  entryOwners.set(cluster, owners.set(principalKey(arn), scope.node.path));
+}
+
+/** The unique id of a role in the cluster's own account. Other principals cannot be looked up from there. */
+function lookUpRoleId(scope: Construct, { cluster, principal: { arn } }: AccessRequest): string | undefined {
+  if (isToken(arn) || !arn.includes(':role/') || parseArn(arn)?.account !== cluster.account) return undefined;
+  const role = new DataAwsIamRole(scope, 'ExistingRole', { name: iamNameOf(arn), provider: cluster.provider });
+  const message = `An access entry needs a role's ARN exactly, with its path. Write ${code('self.arn')} in place of ${arn}.`;
+  postcondition(role, expr`self.arn == ${arn}`, message);
+  return role.uniqueId;
+}
+
 function grantByEntry(scope: Construct, request: AccessRequest): AccessGrant {
   const { cluster, principal, policy, namespaces, groups } = request;
   checkEach(scope, 'groups', groups, rules.accessEntryGroup);
+  claimEntry(scope, request);
   const subject = { provider: cluster.provider, clusterName: cluster.name };
   const entry = new EksAccessEntry(scope, 'Entry', {
     ...subject,
     principalArn: principal.arn,
     // Left unset, the provider keeps whatever groups the entry has. Only an adopted entry should.
-    kubernetesGroups: request.isArgoCd ? undefined : (groups ?? []).map(text),
+    kubernetesGroups: request.isArgoCd ? undefined : groups && isToken(groups) ? groups : (groups ?? []).map(text),
   });
   precondition(
     entry,
@@ -74,7 +102,8 @@ function grantByEntry(scope: Construct, request: AccessRequest): AccessGrant {
     });
   const resources = policyAssociation ? [entry, policyAssociation] : [entry];
   // EKS binds an entry to the role's unique id, so it is dead once the role is recreated under the same ARN.
-  if (principal.id !== undefined) replaceOnChange(scope, 'RoleId', principal.id, resources);
+  const roleId = principal.id ?? lookUpRoleId(scope, request);
+  if (roleId !== undefined) replaceOnChange(scope, 'RoleId', roleId, resources);
   return { entry, policyAssociation, ready: resources };
 }
 
@@ -82,9 +111,8 @@ function grantByRow(scope: Construct, request: AccessRequest, awsAuth: AwsAuth, 
   const { name, principal, policy, namespaces, groups = [] } = request;
   // The row of an adopted role is someone else's, and stays as it is.
   if (request.existing) return { ready: [] };
-  const row = { arn: principal.arn, groups: policy ? [name, ...groups] : groups };
-  if (!isToken(principal.arn) && principal.arn.includes(':user/')) awsAuth.addUser(name, row);
-  else awsAuth.addRole(name, row);
+  const withOwnGroup = isToken(groups) ? Token.asList(Fn.concat([[name], groups])) : [name, ...groups];
+  awsAuth._addPrincipal(name, { arn: principal.arn, groups: policy ? withOwnGroup : groups });
   if (!policy) return { ready: [awsAuth.resource] };
 
   const grant = { provider: login.kubernetes, name, subject: { kind: 'Group' as const, name }, namespaces };

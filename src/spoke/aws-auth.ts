@@ -1,9 +1,9 @@
 import type { ITerraformDependable, TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { type AwsLogin, loginOf } from '../kubernetes/aws-login';
+import { type AwsLogin, effectiveLogin } from '../kubernetes/aws-login';
 import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
 import { principalKey, withoutRolePath } from '../model/arn';
-import { type ClusterRequest, REQUEST_VARIABLE, type RowRequest } from '../model/aws-auth-request';
+import { type ClusterRequest, REQUEST_VARIABLE, type RowList, type RowRequest } from '../model/aws-auth-request';
 import { show } from '../model/problems';
 import * as rules from '../model/rules';
 import { packagedAsset } from '../terraform/assets';
@@ -74,7 +74,7 @@ export class AwsAuth extends Construct {
   static _purge(scope: Construct, id: string, options: PurgeOptions): Construct {
     const { clusterName, region, account, owner, dependsOn } = options;
     const self = new Construct(scope, id);
-    const login = plainLogin(options.login ?? {});
+    const login = effectiveLogin(options.login ?? {});
     const request = { clusterName, region, account, owner, login, timeoutSeconds: DEFAULT_TIMEOUT_SECONDS };
     const attributes = { triggers_replace: expr`${[clusterName, region, owner]}` };
     const purge = new PlainResource(self, 'Resource', 'terraform_data', attributes, dependsOn);
@@ -89,7 +89,7 @@ export class AwsAuth extends Construct {
   constructor(scope: Construct, id: string, props: AwsAuthProps) {
     super(scope, id);
     const { cluster, owner, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = props;
-    const login = plainLogin(props.login ?? loginOf(cluster.provider));
+    const login = effectiveLogin(props.login ?? {}, cluster.provider);
     check(this, 'login', login.deployRole, rules.roleArn);
     if (!owner) refuse(this, 'owner', 'the rows need an owner; give a name that no other stack uses on this cluster');
     if (!isToken(timeoutSeconds) && !(timeoutSeconds > 0)) {
@@ -125,7 +125,7 @@ export class AwsAuth extends Construct {
 
   addRole(id: string, role: AwsAuthMapping): void {
     const arn = this.pathless('roles', role.arn);
-    const username = role.username ?? `${arn}:{{SessionName}}`;
+    const username = role.username ?? sessionUsername(arn);
     this.add('roles', id, { list: 'mapRoles', arn, username, groups: role.groups, keep: false });
   }
 
@@ -140,6 +140,17 @@ export class AwsAuth extends Construct {
     }
     const row = { arn: this.pathless('nodeRoles', arn), ...NODE_IDENTITIES[type], keep: !removeOnDestroy };
     this.add('nodeRoles', id, { list: 'mapRoles', ...row });
+  }
+
+  /** @internal Adds a role or a user. Where only Terraform knows the ARN, it decides which. */
+  _addPrincipal(id: string, { arn, groups }: AwsAuthMapping): void {
+    if (!isToken(arn))
+      return arn.includes(':user/') ? this.addUser(id, { arn, groups }) : this.addRole(id, { arn, groups });
+    const isUser = expr`strcontains(${arn}, ":user/")`;
+    const mapped = this.pathless('roles', arn);
+    const list = expr`${isUser} ? "mapUsers" : "mapRoles"` as RowList;
+    const username = expr`${isUser} ? ${mapped} : ${sessionUsername(mapped)}`;
+    this.add('roles', id, { list, arn: mapped, username, groups, keep: false });
   }
 
   private pathless(prop: string, arn: string): string {
@@ -161,13 +172,10 @@ export class AwsAuth extends Construct {
 
 const ONE_ROW_EACH = 'aws-auth uses one row for each principal, so merge them';
 
+const sessionUsername = (arn: string) => `${arn}:{{SessionName}}`;
+
 const userArn: rules.Rule = (arn) =>
   rules.principalArn(arn) ?? (arn.includes(':user/') ? undefined : `${show(arn)} is a role; list it under roles`);
-
-/** Only the keys that the script reads, whatever else the caller's object holds. */
-function plainLogin({ deployRole, externalId, profile }: AwsLogin): AwsLogin {
-  return { deployRole, externalId, profile };
-}
 
 function removals(scope: Construct, attributes: Record<string, string>): TerraformResource {
   const resource = new PlainResource(scope, 'Removal', 'terraform_data', attributes);

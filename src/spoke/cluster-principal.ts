@@ -1,12 +1,13 @@
 import { Construct } from 'constructs';
-import { RoleRef } from '../hub/roles';
 import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
+import { permissionSetName } from '../model/permission-sets';
+import { show } from '../model/problems';
 import * as rules from '../model/rules';
 import { DataAwsIamRoles } from '../terraform/bindings';
 import { postcondition } from '../terraform/blocks';
-import { expr, isToken } from '../terraform/encode';
+import { expr } from '../terraform/encode';
 import { check, checkNamespaces, refuse } from '../terraform/refuse';
-import { type AccessGrant, type AccessPolicy, SpokeAccess } from './access';
+import { type AccessGrant, AccessPolicy, SpokeAccess } from './access';
 
 /** Give `arn` or `permissionSet`, and `policy` or `groups`. */
 export interface ClusterPrincipalProps {
@@ -15,6 +16,7 @@ export interface ClusterPrincipalProps {
   readonly arn?: string;
   /** The name of an Identity Center permission set that is assigned to the cluster's account. */
   readonly permissionSet?: string;
+  /** @default - only what `groups` are bound to */
   readonly policy?: AccessPolicy;
   /**
    * Where the policy holds.
@@ -45,11 +47,13 @@ export class ClusterPrincipal extends Construct {
     if (namespaces && !policy) refuse(this, 'namespaces', 'namespaces limits a policy, and there is none; add one');
     check(this, 'arn', arn, rules.principalArn);
     checkNamespaces(this, namespaces);
+    if (policy && !Object.values(AccessPolicy).includes(policy)) {
+      refuse(this, 'policy', `${show(policy)} is not a policy; use admin, edit or view`);
+    }
+    check(this, 'permissionSet', permissionSet, permissionSetName);
+    check(this, 'name', props.name, rules.objectName);
 
-    const isRole = arn !== undefined && !isToken(arn) && arn.includes(':role/');
-    const principal = isRole
-      ? RoleRef.fromArn(arn)._resolve(this, cluster)
-      : { arn: arn ?? this.roleOfPermissionSet(cluster, permissionSet ?? '') };
+    const principal = { arn: arn ?? this.roleOfPermissionSet(cluster, permissionSet ?? '') };
     const name = props.name ?? `argocd-fleet.${id}`;
     this.arn = principal.arn;
     this.grant = access._grant(this, { cluster, name, principal, policy, namespaces, groups });

@@ -12,7 +12,7 @@ import type { IamRole } from '../terraform/bindings';
 import { expr, isToken } from '../terraform/encode';
 import { checkNamespaces, refuse } from '../terraform/refuse';
 import { type AccessGrant, AccessPolicy, type AccessRequest, SpokeAccess } from './access';
-import type { ISpoke, ScopeOptions } from './spoke';
+import { inClusterName, type ISpoke, type ScopeOptions } from './spoke';
 
 /** The role that a cluster sees Argo CD as. */
 export class SpokeRole {
@@ -115,7 +115,7 @@ export class EksSpoke extends Construct implements ISpoke {
     if (assumed) this.allowOnHub(hub, role, assumed.arn);
     const grant = access._grant(scope, {
       cluster,
-      name: `argocd-${hub.fleetName}.${role._id.toLowerCase()}`,
+      name: `${inClusterName(hub.fleetName, this.spokeId)}.${role._id.toLowerCase()}`,
       principal: assumed ?? { arn: hub.roleArn, id: hub.roleId },
       policy: AccessPolicy.ADMIN,
       namespaces: grantedNamespaces(props),

@@ -5,14 +5,14 @@ import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
 import { grantArgoCd, grantedNamespaces } from '../kubernetes/role-grant';
 import * as rules from '../model/rules';
 import { type ClusterRoleV1, SecretV1, ServiceAccountV1 } from '../terraform/bindings';
-import { expr } from '../terraform/encode';
+import { expr, isToken } from '../terraform/encode';
 import { check, checkNamespaces, refuse } from '../terraform/refuse';
-import type { ISpoke, ScopeOptions } from './spoke';
+import { inClusterName, type ISpoke, type ScopeOptions } from './spoke';
 
 const SERVICE_ACCOUNT_NAMESPACE = 'kube-system';
 
 export interface TokenSpokeProps extends ScopeOptions {
-  /** The service account is named after it. */
+  /** The service account is named after it and `spokeId`. */
   readonly fleetName: string;
   /** Terraform's way into the cluster. */
   readonly login: ClusterLogin;
@@ -65,9 +65,12 @@ export class TokenSpoke extends Construct implements ISpoke {
     check(this, 'server', server, rules.server);
     check(this, 'caData', props.caData, rules.caData);
     checkNamespaces(this, props.namespaces);
+    if (!isToken(tokenVersion) && !(Number.isSafeInteger(tokenVersion) && tokenVersion >= 1)) {
+      refuse(this, 'tokenVersion', `${tokenVersion} is not a version; use a whole number from 1`);
+    }
 
     const provider = props.login.kubernetes;
-    const name = `argocd-${props.fleetName}`;
+    const name = inClusterName(props.fleetName, spokeId);
     const namespace = SERVICE_ACCOUNT_NAMESPACE;
     this.serviceAccount = new ServiceAccountV1(this, 'ServiceAccount', {
       provider,
@@ -80,7 +83,8 @@ export class TokenSpoke extends Construct implements ISpoke {
       provider,
       type: 'kubernetes.io/service-account-token',
       metadata: {
-        name: `${name}-token-v${tokenVersion}`,
+        // A token is derived from its secret's name, so a name that came back would revive a revoked token.
+        generateName: `argocd-token-v${tokenVersion}-`,
         namespace,
         annotations: { 'kubernetes.io/service-account.name': subject.name },
       },

@@ -3,6 +3,7 @@ import { parseArn, principalKey } from '../arn';
 import { shardCount } from '../chart-values';
 import { sortedEntries } from '../documents';
 import { IN_CLUSTER_NAME, IN_CLUSTER_PATTERN, serverKey } from '../names';
+import { permissionSetOf } from '../permission-sets';
 import { type Findings, type KeyPath, show } from '../problems';
 import { recordSize } from '../record';
 import type { HubFleet, ResolvedSpoke } from '../resolved';
@@ -59,7 +60,8 @@ function checkPrincipals({ settings, target, role, adoptedRole, access }: Resolv
   if (target.deployRole)
     taken.set(principalKey(target.deployRole), "the stack's deployRole, which must keep the access that it has");
   for (const [name, { arn, permissionSet, groups }] of sortedEntries(settings.principals)) {
-    const key = arn ? principalKey(arn) : `permission set ${permissionSet}`;
+    const set = arn ? permissionSetOf(arn, target.account) : permissionSet;
+    const key = set === undefined ? principalKey(arn ?? '') : `permission set ${set}`;
     const other = taken.get(key);
     if (other)
       report(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { permissionSetName } from '../permission-sets';
 import * as rules from '../rules';
 import {
   account,
@@ -23,7 +24,7 @@ const someOf = (item: z.ZodString) =>
 const principal = checked(
   section({
     arn: text(rules.principalArn).optional().describe('An IAM role or user of any account'),
-    permissionSet: text(rules.matching(/^[\w+=,.@-]{1,32}$/, "a permission set's name", 'give the name, not the ARN'))
+    permissionSet: text(permissionSetName)
       .optional()
       .describe("An Identity Center permission set that is assigned to the cluster's account"),
     policy: z.enum(['admin', 'edit', 'view']).optional().describe('What the principal may do'),
