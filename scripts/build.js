@@ -4,6 +4,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
 const { root, dist, stamp, sourceFiles } = require('./layout');
+const { withVendoredImports, writeVendored } = require('./vendor');
 
 const commandLine = path.join(dist, 'cli', 'main.js');
 
@@ -19,7 +20,13 @@ function build({ types }) {
   const common = { platform: 'node', target: 'node20', format: 'cjs', absWorkingDir: root, logLevel: 'warning' };
 
   fs.rmSync(dist, { recursive: true, force: true });
-  esbuild.buildSync({ ...common, entryPoints: typeScriptIn('src', 'stacks', 'cli'), outbase: root, outdir: dist });
+  const entryPoints = typeScriptIn('src', 'stacks', 'cli');
+  const { outputFiles } = esbuild.buildSync({ ...common, entryPoints, outbase: root, outdir: dist, write: false });
+  for (const { path: file, text } of outputFiles) {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, file.startsWith(path.join(dist, 'cli')) ? text : withVendoredImports(text, file));
+  }
+  writeVendored(common);
   for (const file of sourceFiles(['assets'])) fs.cpSync(file, path.join(dist, path.relative(root, file)));
 
   // Terraform runs these from a stack's folder, on machines with no node_modules.

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
 import { App, type ISynthesisSession, LocalBackend, S3Backend, TerraformStack } from 'cdktf';
@@ -6,6 +6,7 @@ import type { Construct } from 'constructs';
 import type { BackendSettings } from '../src/model/schema/fleet';
 import { mendOutput } from '../src/terraform/output';
 import { pathFromStack } from '../src/terraform/paths';
+import { writeQuickly } from '../src/terraform/quick-output';
 import { QuickSynthesis, withoutTokenTraces } from '../src/terraform/quick-synthesis';
 import { writeApplyOrder } from './apply-order';
 
@@ -22,7 +23,7 @@ export abstract class FleetStack extends TerraformStack {
 
   protected constructor(scope: Construct, id: string, backend: BackendSettings = {}, profile?: string) {
     super(scope, id);
-    this.extendSynthesis();
+    mendOutput(this, (session) => this.write(session));
     this.addOverride('terraform.required_version', REQUIRED_VERSION);
     const file = `${id}.tfstate`;
     if (!backend.s3) {
@@ -62,19 +63,14 @@ export abstract class FleetStack extends TerraformStack {
     return pathFromStack(this, directory.replace(/^~(?=[\\/]|$)/, homedir));
   }
 
-  private extendSynthesis(): void {
-    mendOutput(this);
-    const { synthesizer } = this;
-    this.synthesizer = {
-      synthesize: (session) => {
-        if (!ordered.has(session)) {
-          ordered.add(session);
-          writeApplyOrder(App.of(this), (stack) => (stack as FleetStack).placement);
-        }
-        // An earlier synth's assets would travel with the folder.
-        rmSync(join(session.outdir, 'stacks', this.node.id, 'assets'), { recursive: true, force: true });
-        synthesizer.synthesize(session);
-      },
-    };
+  private write(session: ISynthesisSession): boolean {
+    if (!ordered.has(session)) {
+      ordered.add(session);
+      writeApplyOrder(App.of(this), (stack) => (stack as FleetStack).placement);
+    }
+    // An earlier synth's assets would travel with the folder.
+    const assets = join(session.outdir, 'stacks', this.node.id, 'assets');
+    if (existsSync(assets)) rmSync(assets, { recursive: true });
+    return writeQuickly(this, session);
   }
 }

@@ -89,8 +89,7 @@ class Expression implements IResolvable {
     const insideExpression = context.suppressBraces;
     context.suppressBraces = false;
     const code = this.source.reduce(
-      (joined, piece, index) =>
-        joined + (index === 0 ? '' : render(this.values[index - 1], context)) + piece.replace(/\s*\n\s*/g, ' '),
+      (joined, piece, index) => joined + (index === 0 ? '' : render(this.values[index - 1], context)) + piece,
       '',
     );
     context.suppressBraces = insideExpression;
@@ -102,6 +101,9 @@ class Expression implements IResolvable {
   }
 }
 
+const onOneLine = (source: string) => source.replace(/\s*\n\s*/g, ' ');
+const piecesByTemplate = new WeakMap<TemplateStringsArray, string[]>();
+
 export const isExpression = (token: unknown): token is IResolvable => token instanceof Expression;
 
 /**
@@ -109,12 +111,14 @@ export const isExpression = (token: unknown): token is IResolvable => token inst
  * Line breaks become spaces, so the items of an object need commas.
  */
 export function expr(source: TemplateStringsArray, ...values: readonly unknown[]): string {
-  return new Expression(source.raw, values).toString();
+  let pieces = piecesByTemplate.get(source);
+  if (!pieces) piecesByTemplate.set(source, (pieces = source.raw.map(onOneLine)));
+  return new Expression(pieces, values).toString();
 }
 
 /** A token for code that the library put together itself. Never give it a user's text. */
 export function code(source: string): string {
-  return new Expression([source], []).toString();
+  return new Expression([onOneLine(source)], []).toString();
 }
 
 /** A JSON document, which is also YAML. */

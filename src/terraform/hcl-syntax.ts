@@ -1,7 +1,12 @@
 // Terraform's expression syntax, as plain text.
 
+const NEEDS_ESCAPES = /[^ -~]|["\\$%]/;
+/** A reference, perhaps with indexes: most expressions. */
+const TRAVERSAL = /^[\w.[\]-]+$/;
+
 /** The inside of a quoted string that Terraform reads back as exactly `text`. */
 export function escapeLiteral(text: string): string {
+  if (!NEEDS_ESCAPES.test(text)) return text;
   return (
     JSON.stringify(text)
       .slice(1, -1)
@@ -44,6 +49,7 @@ function endOfBraces(source: string, start: number): number {
 
 /** Splits a string as Terraform reads it in a JSON configuration. */
 export function parseTemplate(template: string): TemplatePart[] {
+  if (/^\$\{[^{}"]*\}$/.test(template)) return [{ kind: 'expression', text: template.slice(2, -1) }];
   const parts: TemplatePart[] = [];
   const opening = /\$\$\{|%%\{|[$%]\{/g;
   let literal = '';
@@ -91,6 +97,7 @@ export function partsToExpression(parts: readonly TemplatePart[]): string {
 
 /** Whether no operator stands outside brackets and quotes. */
 function isOperand(expression: string): boolean {
+  if (TRAVERSAL.test(expression)) return true;
   let depth = 0;
   for (let at = 0; at < expression.length; at++) {
     const character = expression.charAt(at);

@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, TerraformStack } from 'cdktf';
+import { App, type ISynthesisSession, TerraformStack } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import type { Document } from '../model/documents';
 import { renderHcl } from './hcl/render';
@@ -9,9 +9,10 @@ const MENDED = Symbol.for('cdktf-argocd-fleet/mendedOutput');
 
 /**
  * Makes the stack around `scope` write HCL with our renderer, and remove the other format's file, which Terraform
- * would load too. Constructs work in any stack, so this cannot be a subclass.
+ * would load too. Constructs work in any stack, so this cannot be a subclass. `shortcut` may write the stack
+ * in CDKTF's place, and says whether it did.
  */
-export function mendOutput(scope: IConstruct): void {
+export function mendOutput(scope: IConstruct, shortcut?: (session: ISynthesisSession) => boolean): void {
   if (MENDED in scope) return;
   const stack = TerraformStack.of(scope);
   if (MENDED in stack) return;
@@ -28,10 +29,11 @@ export function mendOutput(scope: IConstruct): void {
       const { hclOutput } = App.of(stack);
       // CDKTF names the file by the app's setting, but picks its content by the environment alone.
       if ('hclOutput' in synthesizer) Object.assign(synthesizer, { hclOutput });
-      synthesizer.synthesize(session);
-      const folder = join(session.outdir, session.manifest.forStack(stack).workingDirectory);
-      for (const stale of hclOutput ? ['cdk.tf.json'] : ['cdk.tf', 'metadata.json']) {
-        rmSync(join(folder, stale), { force: true });
+      if (!shortcut?.(session)) synthesizer.synthesize(session);
+      const folder = join(session.outdir, 'stacks', stack.node.id);
+      const stale = hclOutput ? ['cdk.tf.json'] : ['cdk.tf', 'metadata.json'];
+      for (const file of readdirSync(folder)) {
+        if (stale.includes(file)) rmSync(join(folder, file));
       }
     },
   };

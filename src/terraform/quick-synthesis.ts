@@ -1,18 +1,19 @@
 // CDKTF resolves each stack three times, testing every key and every string for five kinds of token: at a thousand
 // stacks, most of a synth. This gives the same JSON in one pass, and leaves all but the plain cases to CDKTF.
 import {
-  Aspects,
   DefaultTokenResolver,
   type IResolveContext,
   StringConcat,
   TerraformElement,
   TerraformOutput,
+  TerraformProvider,
   TerraformStack,
   Tokenization,
 } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import { type Document, isDocument } from '../model/documents';
 import { isExpression } from './encode';
+import { hasAspects } from './quick-output';
 
 const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\})/;
 /** A list, map or number token; or a template, inside which a token is written without its braces. */
@@ -87,6 +88,25 @@ function mergeInto(target: Document, source: Document): Document {
   return target;
 }
 
+/** CDKTF respells the name of each of a provider's settings, slowly, and most are not set. */
+function fragmentOf(element: TerraformElement): unknown {
+  if (!TerraformProvider.isTerraformProvider(element) || Object.hasOwn(element, 'synthesizeAttributes')) {
+    return element.toTerraform();
+  }
+  const provider = element as unknown as { synthesizeAttributes(): Document };
+  const all = provider.synthesizeAttributes.bind(provider);
+  provider.synthesizeAttributes = () => onlySet(all()) as Document;
+  return element.toTerraform();
+}
+
+function onlySet(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(onlySet);
+  if (!isDocument(value) || Tokenization.isResolvable(value)) return value;
+  const set: Document = {};
+  for (const key in value) if (value[key] !== undefined) set[key] = onlySet(value[key]);
+  return set;
+}
+
 function constructsOf(scope: IConstruct, found: IConstruct[] = []): IConstruct[] {
   for (const child of scope.node.children) {
     if (TerraformStack.isStack(child)) continue;
@@ -107,15 +127,14 @@ export class QuickSynthesis {
     this.stack.ensureBackendExists();
     const resolution = new Resolution(this.stack, true);
     const elements = constructsOf(this.stack).filter(TerraformElement.isTerraformElement);
-    this.prepared = new Map(elements.map((element) => [element, resolution.resolve(element.toTerraform()) as Document]));
+    this.prepared = new Map(elements.map((element) => [element, resolution.resolve(fragmentOf(element)) as Document]));
   }
 
   toTerraform(): Document {
     const { stack } = this;
     const constructs = constructsOf(stack);
     // Aspects run after `prepare`, and may have changed anything.
-    const hasAspects = [...stack.node.scopes, ...constructs].some((each) => Aspects.of(each).all.length > 0);
-    const prepared = hasAspects ? undefined : this.prepared;
+    const prepared = hasAspects([stack, ...constructs]) ? undefined : this.prepared;
     this.prepared = undefined;
 
     const resolution = new Resolution(stack, false);
@@ -131,7 +150,7 @@ export class QuickSynthesis {
     const config: Document = { '//': { metadata, outputs } };
     for (const element of constructs.filter(TerraformElement.isTerraformElement)) {
       mergeInto(metadata, resolve(element.toMetadata()));
-      mergeInto(config, prepared?.get(element) ?? resolve(element.toTerraform()));
+      mergeInto(config, prepared?.get(element) ?? resolve(fragmentOf(element)));
       if (!TerraformOutput.isTerraformOutput(element)) continue;
       const byPath = (inner: unknown, id: string) => ({ [id]: inner });
       mergeInto(outputs, element.node.path.split('/').reduceRight(byPath, element.friendlyUniqueId) as Document);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { AnnotationMetadataEntryType, App, TerraformStack, Testing } from 'cdktf';
 import { Fleet, type FleetProps, loadFleetFile } from '../../stacks';
 import type { Document } from '../model/documents';
+import { TanzuSite } from '../tanzu/tanzu-site';
 import { renderHcl } from '../terraform/hcl/render';
 import { quote } from '../terraform/hcl-syntax';
 import { NOMINAL_OUTDIR } from '../terraform/paths';
@@ -17,6 +18,14 @@ function annotations(stack: TerraformStack, level: AnnotationMetadataEntryType):
     .flatMap(({ node }) =>
       node.metadata.filter(({ type }) => type === level).map(({ data }) => `[${node.path}] ${data}`),
     );
+}
+
+function filesForGit(stack: TerraformStack): [name: string, text: string][] {
+  return stack.node
+    .findAll()
+    .filter(TanzuSite.isTanzuSite)
+    .flatMap((site) => Object.entries(site.renderedFiles))
+    .map(([path, text]) => [`${stack.node.id}/${path}`, text]);
 }
 
 function snapshotStack(stack: TerraformStack): string {
@@ -53,7 +62,7 @@ export function snapshotApp(build: (app: App) => void): Snapshots {
     build(app);
     const stacks = app.node.findAll().filter(TerraformStack.isStack);
     for (const stack of stacks) stack.prepareStack();
-    const snapshots = stacks.map((stack) => [stack.node.id, snapshotStack(stack)]);
+    const snapshots = stacks.flatMap((stack) => [[stack.node.id, snapshotStack(stack)], ...filesForGit(stack)]);
     const problems = app.node.validate();
     if (problems.length > 0) throw new Error(problems.join('\n'));
     return Object.fromEntries(snapshots) as Snapshots;
