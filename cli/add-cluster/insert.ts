@@ -60,6 +60,7 @@ function insertInto(
     return text.slice(0, offset) + (last ? `, ${entry}` : ` ${entry} `) + text.slice(offset);
   }
 
+  if (rest.length === 0) return undefined;
   const child = pair.value;
   const isEmpty = isMap(child) ? child.items.length === 0 : isScalar(child) && child.value === null;
   if (isEmpty && !map.flow) {
@@ -68,7 +69,7 @@ function insertInto(
     const cleared = before + text.slice(end);
     return insertLines(cleared, lineAfter(cleared, endOf(pair.key), indent), nested(rest, value), indent + step, step);
   }
-  return isMap(child) && rest.length > 0 ? insertInto(text, child, rest, value, step) : undefined;
+  return isMap(child) ? insertInto(text, child, rest, value, step) : undefined;
 }
 
 /** The file's own indentation. */

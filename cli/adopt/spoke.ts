@@ -29,7 +29,7 @@ const DATA_KEYS = ['name', 'server', 'config', 'namespaces', 'clusterResources',
 
 function refuseUnadoptable(hub: LiveHub, secret: ClusterSecret): void {
   const { source, login, config } = secret;
-  const fault = [checkSecret(hub, secret), checkCaForm(secret)].find((result) => result?.status === 'broken');
+  const fault = [checkSecret(hub, secret), checkCaForm(secret)].find((result) => result && result.status !== 'ok');
   const reasons: [unknown, string][] = [
     [source.annotations[OWNER_ANNOTATION], `it already belongs to ${source.annotations[OWNER_ANNOTATION]}`],
     [fault, `${fault?.detail}; see argocd-fleet doctor`],

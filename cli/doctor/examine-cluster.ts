@@ -1,4 +1,5 @@
 import { OWNER_ANNOTATION, stackNames } from '../../src/model/names';
+import * as rules from '../../src/model/rules';
 import type { Role } from '../live/aws-facts';
 import { type AwsLogin, type ClusterSecret, displayName, publicAddress } from '../live/cluster-secret';
 import { type ListedEks, listingOf, type LiveHub, locateSpoke, seen } from '../live/hub';
@@ -62,7 +63,11 @@ async function checkCluster(context: Context, login: AwsLogin, eks: Eks | Unseen
 
 /** The roles that the cluster sees: the secret's, or else the hub's own. */
 async function presentedRoles({ hub, findings }: Context, { roleArn, ownCredentials }: AwsLogin) {
-  if (roleArn) return [(await ifSeen(async () => (await readRole(hub, roleArn)) ?? null)) ?? { arn: roleArn }];
+  if (roleArn) {
+    const role = rules.roleArn(roleArn) ? undefined : await attempt(() => readRole(hub, roleArn));
+    if (!role) throw new Unseen('needs a role that exists');
+    return [role instanceof Unseen ? { arn: roleArn } : role];
+  }
   if (ownCredentials) throw new Unseen(`the login uses ${ownCredentials}, which doctor cannot follow`);
   return seen(findings.callers).map(({ role }): Pick<Role, 'arn' | 'createdAt'> => role);
 }
@@ -139,9 +144,8 @@ export async function examineCluster(
   await list.check('secret', () => form);
   warnOfConfig(list, secret);
 
-  const unusable =
-    form.status === 'broken' && ['config-invalid', 'server-invalid', 'label-missing'].includes(form.fault);
-  if (unusable) await list.check('cluster', () => unknown('needs a secret that Argo CD can read'));
+  const usable = form.status === 'ok' || (form.status === 'broken' && form.fault.startsWith('duplicate-'));
+  if (!usable) await list.check('cluster', () => unknown('needs the secret link'));
   else if (login.kind === 'aws') await checkAwsChain(context, login);
   else if (login.kind === 'in-cluster') await list.check('ca', () => checkCaForm(secret));
   else await checkOtherLogin(context);

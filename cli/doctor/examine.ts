@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { stackNames } from '../../src/model/names';
 import { selectClusters } from '../selection';
 import { displayName } from '../live/cluster-secret';
 import { type ListedSpoke, listingOf, type LiveHub } from '../live/hub';
@@ -15,13 +16,13 @@ export interface ExamineOptions {
   readonly progress?: Progress;
 }
 
-function notRegistered({ name, stacks }: ListedSpoke): ClusterSection {
+function notRegistered(fleet: string, { name, stacks }: ListedSpoke): ClusterSection {
   const result = broken(
     'not-registered',
     'the fleet file lists this cluster, and the hub has no secret for it',
     'deploy it',
     {
-      commands: [shell`npx cdktf deploy ${stacks} --ignore-missing-stack-dependencies`],
+      commands: [shell`npx cdktf deploy ${stackNames.hub(fleet)} ${stacks} --ignore-missing-stack-dependencies`],
     },
   );
   return { name, status: 'broken', links: [{ link: 'secret', ...result }], warnings: [] };
@@ -47,7 +48,10 @@ export async function examine(hub: LiveHub, { concurrency, only = [], progress }
       }),
     ),
   );
-  const clusters = [...examined, ...absent.filter(({ name }) => wanted(name)).map(notRegistered)];
+  const clusters = [
+    ...examined,
+    ...absent.filter(({ name }) => wanted(name)).map((spoke) => notRegistered(hub.fleet?.name ?? '', spoke)),
+  ];
   clusters.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
   const hubSection = { ...findings.list.section(hub.title), namespace: hub.namespace };
   return { version: 1, status: worstOf([hubSection, ...clusters]), hub: hubSection, clusters };

@@ -143,7 +143,8 @@ export function parseClusterSecret(source: Secret): ClusterSecret {
 /** Those that Argo CD sees, and those that lack only the label. */
 export function clusterSecretsAmong(secrets: readonly Secret[]): ClusterSecret[] {
   const isCluster = ({ labels, data }: Secret) =>
-    labels[SECRET_TYPE_LABEL] === 'cluster' || ('server' in data && 'config' in data && !('url' in data));
+    labels[SECRET_TYPE_LABEL] === 'cluster' ||
+    (/^https?:/.test(data.server ?? '') && ('config' in data || 'name' in data) && !('url' in data));
   return secrets.filter(isCluster).map(parseClusterSecret);
 }
 

@@ -86,10 +86,12 @@ async function fromKubeconfig(k8s: KubernetesModule, options: HubOptions, named?
       );
     }
   }
+  const api = new ClientReader(k8s, config, `the hub (context ${context})`, options.timeout);
   return {
     world,
-    eks,
-    api: new ClientReader(k8s, config, `the hub (context ${context})`, options.timeout),
+    // The kubeconfig's login is known to work, and may go through a tunnel.
+    eks: eks instanceof Unseen ? eks : { ...eks, api: async () => api },
+    api,
     title: eks instanceof Unseen ? context : eks.cluster.name,
     kubectl: [...(options.kubeconfig ? ['--kubeconfig', options.kubeconfig] : []), '--context', context],
   };

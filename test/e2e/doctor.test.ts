@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { eventually } from '../rig';
 import { cli, doctor } from './support/cli';
 import { admitPods, CONTROLLER, HUB_ACCOUNT, SERVER, SHOP_ACCOUNT, startScene } from './support/doctor-scene';
@@ -94,6 +95,34 @@ describe('a healthy hub', () => {
     const profiles = [HUB_ACCOUNT, SHOP_ACCOUNT].flatMap((account) => ['--profile', rig.profile(account)]);
     const result = await doctor(rig, ['shop', '--hub-cluster', hub.arn, '--strict', ...profiles]);
     expect(result).toMatchObject({ code: 0, report: { status: 'ok' } });
+  });
+
+  test("uses the kubeconfig that the AWS CLI writes, and finds secrets past a list's first page", async () => {
+    const kubeconfig = `${rig.dir}/by-aws`;
+    await rig.run('aws', ['eks', 'update-kubeconfig', '--name', 'control', '--kubeconfig', kubeconfig]);
+    const path = '/api/v1/namespaces/argocd/secrets';
+    for (let index = 0; index < 260; index++) {
+      await hub.request('POST', path, { body: { metadata: { name: `a-${index}`, labels: { filler: 'yes' } } } });
+    }
+    undo.push(() => hub.request('DELETE', `${path}?labelSelector=filler`));
+    expect(await hub.list('secret', 'argocd', 'filler')).toHaveLength(260);
+    const { report } = await doctor(rig, ['old'], {
+      env: { KUBECONFIG: `${rig.dir}/absent:${kubeconfig}:${kubeconfig}` },
+    });
+    expect(report).toMatchObject({ status: 'ok', hub: { name: 'control' }, clusters: [{ name: 'old' }] });
+  });
+
+  test('a server that never answers is unknown after the time-out', async () => {
+    const silent = createServer((socket) => socket.on('error', () => {}).resume());
+    await new Promise((resolve) => silent.listen(0, '127.0.0.1', resolve));
+    undo.push(() => silent.close());
+    await setSecret('edge', { server: `https://127.0.0.1:${silent.address().port}` });
+    const { code, report } = await doctor(rig, ['edge', ...flags, '--timeout', '4']);
+    expect(code).toBe(0);
+    expect(report.clusters[0].links[1]).toMatchObject({
+      status: 'unknown',
+      detail: expect.stringContaining('no answer in 4 s'),
+    });
   });
 
   test('could not run without AWS credentials, or in the wrong namespace', async () => {
@@ -370,6 +399,18 @@ describe('the secret', () => {
     await rig.cluster('edge').remove('serviceaccount', 'revoked', 'default');
     await expectIn('edge', false);
     await expectOnly('edge credential-rejected');
+  });
+
+  test('a client certificate is tried, and its groups are seen', async () => {
+    const edge = rig.cluster('edge');
+    const { certPem, keyPem } = await edge.clientCertificate('admin', ['system:masters']);
+    const tlsClientConfig = { caData: edge.caData, certData: base64(certPem), keyData: base64(keyPem) };
+    await setSecret('edge', { config: { bearerToken: undefined, tlsClientConfig } });
+    const { unknown, warnings } = await doctor(rig, ['edge', ...flags]);
+    expect({ unknown, warnings }).toEqual({
+      unknown: ['edge route'],
+      warnings: expect.arrayContaining(['edge system-masters']),
+    });
   });
 
   test('system:masters and insecure are warnings, and an exec command is never run', async () => {

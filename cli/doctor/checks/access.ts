@@ -16,7 +16,7 @@ export interface Mapping extends Subject {
 }
 
 // The two times come from two services' clocks.
-const CLOCK_SLACK_MS = 5000;
+const CLOCK_SLACK_MS = 2000;
 
 export function grantCommand(
   cluster: EksCluster,

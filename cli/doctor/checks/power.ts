@@ -25,20 +25,13 @@ export async function warnOfPower(hub: LiveHub, list: Checklist, roleArn: string
   const policies = await ifSeen(async () => (await hub.world.accounts.reader(account)).rolePolicies(roleArn));
   for (const { name, document } of policies ?? []) {
     const allows = statementsOf(document).filter((statement) => statement.Effect === 'Allow');
-    const where = `the policy ${name} of ${roleName(roleArn)}`;
+    const role = roleName(roleArn);
     if (allows.some((statement) => coversAction(statement, ANY_EKS_ACTION))) {
-      list.warn(
-        'eks-wildcard',
-        `${where} allows eks:*, which can delete clusters`,
-        'remove it: Argo CD calls no EKS API',
-      );
+      const fix = `remove eks:* from its policy "${name}"; Argo CD calls no EKS API`;
+      list.warn('eks-wildcard', `${role} may call eks:*, which can delete clusters`, fix);
     }
     if (allows.some(assumesAnyRole)) {
-      list.warn(
-        'assume-any-role',
-        `${where} allows sts:AssumeRole on any role`,
-        "limit its Resource to the spokes' roles",
-      );
+      list.warn('assume-any-role', `${role} may assume any role`, `limit its policy "${name}" to the spokes' roles`);
     }
   }
 }

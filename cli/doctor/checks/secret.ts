@@ -1,5 +1,6 @@
 // What can be told from a cluster secret's own text.
 import { X509Certificate } from 'node:crypto';
+import { parseClusterArn } from '../../../src/model/arn';
 import { IN_CLUSTER_NAME, IN_CLUSTER_SERVER, SECRET_TYPE_LABEL } from '../../../src/model/names';
 import * as rules from '../../../src/model/rules';
 import type { EksCluster } from '../../live/aws-facts';
@@ -7,7 +8,7 @@ import { type ClusterSecret, publicAddress } from '../../live/cluster-secret';
 import type { LiveHub } from '../../live/hub';
 import { sameServer } from '../../live/locate';
 import { listed, shell } from '../../terminal';
-import { broken, type Checklist, ok, type Result } from '../report';
+import { broken, type Checklist, ok, type Result, unknown } from '../report';
 
 export const inConfig = ({ source }: ClusterSecret) => `in the config of the secret ${source.name}`;
 
@@ -53,6 +54,9 @@ export function checkSecret(hub: LiveHub, secret: ClusterSecret): Result {
         ],
       },
     );
+  }
+  if (parseClusterArn(server)) {
+    return unknown("server is an ARN, which only EKS's managed Argo CD accepts, and doctor does not examine that");
   }
   if (!/^https?:\/\/\S+$/.test(server) || !URL.canParse(server)) {
     const detail = `server is ${JSON.stringify(publicAddress(server))}, which is not an address`;

@@ -111,7 +111,8 @@ describe('roles and access', () => {
       ['assume-not-allowed'],
       () => hub.roles[HUB_ROLE].policies.push(allow({ Effect: 'Deny', Action: 'sts:Tag*', Resource: '*' })),
     ],
-    ['a deleted spoke role', ['role-missing'], () => delete hub.roles[SHOP_ROLE]],
+    ['a deleted spoke role', ['role-missing', 'access?', 'rights?'], () => delete hub.roles[SHOP_ROLE]],
+    ['a server that is an ARN', ['secret?', 'cluster?'], () => (hub.server = hub.shop.cluster.arn)],
     ['a profile in the secret', ['assume?', 'trust?'], () => (hub.config.awsAuthConfig.profile = 'other')],
     [
       'an entry older than its role',

@@ -33,5 +33,5 @@ test.each([
   ['an alias', 'x-a: &a { a: {} }\nspokes: *a\n'],
   ['an anchor that is used again', 'spokes: &a\n  a: {}\nx-b: *a\n'],
   ['a merged key', 'x-a: &a { spokes: { a: {} } }\n<<: *a\n'],
-  ['an entry of that name', 'spokes:\n  new: { shard: 0 }\n'],
+  ['an entry of that name', 'spokes:\n  new: {}\n'],
 ])('fails on %s, and shows what to add', (_, text) => expect(() => add(text)).toThrow(`by hand:\nspokes:\n${ENTRY}`));
