@@ -1,0 +1,150 @@
+import { startRig } from '../rig';
+import { fleetOn, HUB_ACCOUNT, SHOP_ACCOUNT } from './support/fleet';
+
+const [HUB_CIDR, SPOKE_CIDR] = ['10.0.0.0/16', '10.1.0.0/16'];
+const NETWORKS = [`network-${HUB_ACCOUNT}-eu-west-1`, `network-${SHOP_ACCOUNT}-eu-west-1`];
+
+let rig, fleet, project, hubVpc, spokeVpc, gateway, groups;
+const ec2 = (account = HUB_ACCOUNT) => rig.aws(account).ec2;
+
+beforeAll(async () => {
+  rig = await startRig({ clusters: { control: {} } });
+  hubVpc = await rig.createVpc({ cidr: HUB_CIDR });
+  spokeVpc = await rig.createVpc({ account: SHOP_ACCOUNT, cidr: SPOKE_CIDR });
+  groups = {};
+  for (const id of ['shop', 'blog']) {
+    const group = { GroupName: id, Description: id, VpcId: spokeVpc.vpcId };
+    groups[id] = (await ec2(SHOP_ACCOUNT).createSecurityGroup(group)).GroupId;
+    const vpc = { ...spokeVpc, clusterSecurityGroupId: groups[id] };
+    const endpoint = { endpointPublicAccess: false, endpointPrivateAccess: true };
+    await rig.addCluster(id, { account: SHOP_ACCOUNT, paper: true, vpc, ...endpoint });
+  }
+
+  const { TransitGatewayId } = (await ec2().createTransitGateway({})).TransitGateway;
+  const side = async ({ vpcId: VpcId, subnetIds: SubnetIds, routeTableIds, cidr }, account) => ({
+    cidrs: [cidr],
+    routeTables: routeTableIds,
+    attachment: (await ec2(account).createTransitGatewayVpcAttachment({ TransitGatewayId, VpcId, SubnetIds }))
+      .TransitGatewayVpcAttachment.TransitGatewayAttachmentId,
+    gatewayRouteTable: (await ec2().createTransitGatewayRouteTable({ TransitGatewayId })).TransitGatewayRouteTable
+      .TransitGatewayRouteTableId,
+  });
+  gateway = { id: TransitGatewayId, hub: await side(hubVpc, HUB_ACCOUNT), spoke: await side(spokeVpc, SHOP_ACCOUNT) };
+
+  fleet = fleetOn(rig, { spokeDefaults: { account: 'prod' }, spokes: { shop: {}, blog: {} } });
+  project = rig.project({ fleet });
+  await deploy('hub');
+});
+afterAll(() => rig?.stop());
+
+async function deploy(...stacks) {
+  await project.synth({ fleet });
+  for (const stack of stacks) await project.apply(`acme-${stack}`);
+}
+
+async function ingress(id) {
+  const Filters = [{ Name: 'group-id', Values: [groups[id]] }];
+  const { SecurityGroupRules } = await ec2(SHOP_ACCOUNT).describeSecurityGroupRules({ Filters });
+  const source = (rule) => rule.CidrIpv4 ?? rule.CidrIpv6 ?? rule.ReferencedGroupInfo.GroupId;
+  return SecurityGroupRules.filter((rule) => !rule.IsEgress)
+    .map((rule) => `${rule.IpProtocol} ${rule.FromPort}-${rule.ToPort} ${source(rule)}`)
+    .sort();
+}
+
+/** The routes through the gateway: of each side's two subnets, then of that side's table in the gateway. */
+async function routes() {
+  const found = [];
+  for (const [side, account] of [
+    [gateway.hub, HUB_ACCOUNT],
+    [gateway.spoke, SHOP_ACCOUNT],
+  ]) {
+    const { RouteTables } = await ec2(account).describeRouteTables({ RouteTableIds: side.routeTables });
+    const Filters = [{ Name: 'state', Values: ['active'] }];
+    const { Routes } = await ec2().searchTransitGatewayRoutes({
+      TransitGatewayRouteTableId: side.gatewayRouteTable,
+      Filters,
+    });
+    for (const route of [...RouteTables.flatMap((table) => table.Routes), ...Routes]) {
+      const via = route.TransitGatewayId ?? route.TransitGatewayAttachments?.[0].TransitGatewayAttachmentId;
+      if (via) found.push([route.DestinationCidrBlock, via]);
+    }
+  }
+  return found;
+}
+
+const bothDirections = () => [
+  ...[gateway.id, gateway.id, gateway.spoke.attachment].map((via) => [SPOKE_CIDR, via]),
+  ...[gateway.id, gateway.id, gateway.hub.attachment].map((via) => [HUB_CIDR, via]),
+];
+
+test('a private endpoint with no path is a warning at plan', async () => {
+  const { code, text } = await project.plan('acme-spoke-shop');
+  expect([code, text]).toEqual([
+    2,
+    expect.stringMatching(/endpoint of shop is private.*network.allowFrom to spokes.shop/),
+  ]);
+
+  await rig.cluster('blog').update({ endpointPublicAccess: true });
+  expect((await project.plan('acme-spoke-blog')).text).not.toContain('is private');
+});
+
+test('two spokes in one VPC each get their port, and share the routes', async () => {
+  fleet.spokeDefaults.network = { transitGateway: gateway };
+  fleet.spokes.blog.network = { allowFrom: ['10.0.4.0/24', '2001:db8::/56', groups.shop] };
+  await deploy('spoke-shop', 'spoke-blog', ...NETWORKS);
+
+  expect(await ingress('shop')).toEqual([`tcp 443-443 ${HUB_CIDR}`]);
+  expect(await ingress('blog')).toEqual(fleet.spokes.blog.network.allowFrom.map((source) => `tcp 443-443 ${source}`));
+  expect(await routes()).toEqual(bothDirections());
+  for (const stack of ['spoke-shop', ...NETWORKS]) {
+    const { code, text } = await project.plan(`acme-${stack}`);
+    expect([code, text]).toEqual([0, expect.not.stringContaining('is private')]);
+  }
+});
+
+test('retiring one closes its port, and leaves the routes to the other', async () => {
+  fleet.spokes.blog.state = 'retired';
+  await deploy('spoke-blog', ...NETWORKS);
+  expect(await ingress('blog')).toEqual([]);
+  expect(await routes()).toEqual(bothDirections());
+});
+
+test('destroy removes the rule and the routes', async () => {
+  for (const stack of ['spoke-shop', ...NETWORKS]) await project.destroy(`acme-${stack}`);
+  expect(await ingress('shop')).toEqual([]);
+  expect(await routes()).toEqual([]);
+});
+
+test('the construct takes a group and a route table that the same apply creates', async () => {
+  const app = `
+    const { App, TerraformStack } = require('cdktf');
+    const { AwsProvider } = require('@cdktf/provider-aws/lib/provider');
+    const { RouteTable } = require('@cdktf/provider-aws/lib/route-table');
+    const { SecurityGroup } = require('@cdktf/provider-aws/lib/security-group');
+    const { EksClusterRef, NetworkPath } = require('cdktf-argocd-fleet');
+    const app = new App();
+    const stack = new TerraformStack(app, 'path');
+    const hubProvider = new AwsProvider(stack, 'hub', { alias: 'hub' });
+    const provider = new AwsProvider(stack, 'aws', { assumeRole: [{ roleArn: '${rig.deployRole(SHOP_ACCOUNT)}' }] });
+    const group = new SecurityGroup(stack, 'group', { vpcId: '${spokeVpc.vpcId}' });
+    const table = new RouteTable(stack, 'table', { vpcId: '${spokeVpc.vpcId}' });
+    const gateway = ${JSON.stringify(gateway)};
+    for (const name of ['shop', 'blog']) {
+      const spoke = { ...gateway.spoke, routeTables: [...gateway.spoke.routeTables, table.id] };
+      new NetworkPath(stack, name + '-path', {
+        cluster: EksClusterRef.lookup(stack, name, { name, provider }),
+        allowFrom: [group.id],
+        transitGateway: { ...gateway, spoke, hubProvider },
+      });
+    }
+    app.synth();`;
+  const constructs = rig.project({ app });
+  await constructs.synth();
+  await constructs.apply('path');
+
+  const { resources, addresses } = constructs.state('path');
+  expect(await ingress('blog')).toEqual([`tcp 443-443 ${resources['aws_security_group.group'].id}`]);
+  expect(await routes()).toEqual(bothDirections());
+  const tables = addresses.map((address) => resources[address].route_table_id);
+  expect(tables.filter((id) => id === resources['aws_route_table.table'].id)).toHaveLength(1);
+});
