@@ -41,3 +41,4 @@ export {
 export { LiveCheck } from './registry/live-secrets';
 export type { ClusterOptions, ConnectionOptions } from './registry/secret-content';
 export * from './spoke';
+export * from './tanzu';

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { get } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { SECRET_TYPE_LABEL } from '../../src/model/names';
+import { agentFor } from '../aws-auth/proxy';
 import { type Secret, summarize } from './summary';
 
 interface Query {
@@ -30,7 +31,8 @@ function tokenOf({ token, exec }: Query): string {
 
 function readPage({ host, ca, namespace }: Query, token: string, next: string): Promise<Page> {
   const search = new URLSearchParams({ labelSelector: `${SECRET_TYPE_LABEL}=cluster`, limit: '500', continue: next });
-  const options = { ca, headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(TIMEOUT_MS) };
+  const agent = agentFor(new URL(host).hostname);
+  const options = { ca, agent, headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(TIMEOUT_MS) };
   return new Promise((resolve, reject) => {
     get(`${host}/api/v1/namespaces/${namespace}/secrets?${search}`, options, (response) => {
       const refused = (page?: Page) =>

@@ -1,16 +1,16 @@
+import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { createRole } from '../hub/roles';
+import { propagationPause } from '../hub/propagation';
+import { addInlinePolicy, createRole, identityOf } from '../hub/roles';
 import type { AwsLogin } from '../kubernetes/aws-login';
 import type { EksClusterRef } from '../kubernetes/eks-cluster-ref';
 import { type IamOptions, registrarRoleName } from '../model/names';
 import { ACCOUNT_TAG, registrarPermissions, registrarTrust, registrarTrustSize } from '../model/policies';
 import * as rules from '../model/rules';
-import { AwsProvider, type IamRole, IamRolePolicy } from '../terraform/bindings';
-import { PlainResource } from '../terraform/blocks';
+import { AwsProvider, type IamRole, type IamRolePolicy } from '../terraform/bindings';
 import { encode, text } from '../terraform/encode';
 import { check, checkEach, refuse } from '../terraform/refuse';
 import { type HandoffOptions, recordPaths } from './records';
-import type { ITerraformDependable } from 'cdktf';
 
 export interface RegistrarProps extends HandoffOptions {
   /** The hub's cluster, whose account and region hold the records. */
@@ -94,14 +94,12 @@ export class Registrar extends Construct {
 
     const description = `Lets each account write its own records of the fleet ${fleetName}`;
     this.role = createRole(this, { cluster, iam, name: registrarRoleName(fleetName, iam), description, trust });
-    this.policy = new IamRolePolicy(this, 'Policy', {
+    this.policy = addInlinePolicy(this, identityOf(this.role), {
       provider: cluster.provider,
       name: 'records',
-      role: this.role.name,
       policy: encode(registrarPermissions(cluster, recordPaths(this, props), props.kmsKey)),
     });
     const triggers = { trusted: organization ?? accounts.join(' '), role: this.role.uniqueId };
-    const pause = { create_duration: `${props.propagationSeconds ?? 30}s`, triggers };
-    this.ready = [new PlainResource(this, 'Propagation', 'time_sleep', pause, [this.policy])];
+    this.ready = [propagationPause(this, props.propagationSeconds, triggers, [this.policy])];
   }
 }

@@ -7,16 +7,15 @@ import { DEFAULT_NAMESPACE, hubRoleName, type IamOptions, roleArn, spokeRolePatt
 import { hubPolicySize, policyOf, trustRole } from '../model/policies';
 import * as rules from '../model/rules';
 import { hubPolicy } from '../model/trust';
-import { type IamRole, IamRolePolicy, type Release } from '../terraform/bindings';
-import { PlainResource } from '../terraform/blocks';
+import type { IamRole, IamRolePolicy, Release } from '../terraform/bindings';
 import { encode, expr, isToken, later } from '../terraform/encode';
 import { check, refuse } from '../terraform/refuse';
 import { HubIdentity, type IdentityBinding } from './identity';
 import type { ArgoCdInstallation } from './installation';
-import { createRole, identityOf, type RoleIdentity, type RoleRef } from './roles';
+import { propagationPause } from './propagation';
+import { addInlinePolicy, createRole, identityOf, type RoleIdentity, type RoleRef } from './roles';
 
 const HUB_BRAND = Symbol.for('cdktf-argocd-fleet/ArgoCdHub');
-const DEFAULT_PROPAGATION_SECONDS = 30;
 
 /** What a spoke needs to know of its hub. */
 export interface IHub {
@@ -89,7 +88,6 @@ export class ArgoCdHub extends Construct implements IHub {
   readonly release?: Release;
   /** What to depend on to come after the hub. */
   readonly ready: ITerraformDependable[];
-  private readonly pause: TerraformResource;
   private readonly patterns: string[] = [];
   private readonly exactRoles: string[] = [];
 
@@ -127,9 +125,10 @@ export class ArgoCdHub extends Construct implements IHub {
 
     const ids = this.identityResources.map((resource) => expr`${resource.fqn}.id`);
     const fingerprint = expr`sha256(jsonencode(${[identity.kind, role.arn, role.id, ...ids]}))`;
-    const seconds = props.propagationSeconds ?? DEFAULT_PROPAGATION_SECONDS;
-    const pause = { create_duration: `${seconds}s`, triggers: { identity: fingerprint } };
-    this.pause = new PlainResource(this, 'Propagation', 'time_sleep', pause, [this.policy, ...this.identityResources]);
+    const pause = propagationPause(this, props.propagationSeconds, { identity: fingerprint }, [
+      this.policy,
+      ...this.identityResources,
+    ]);
 
     this.release = installation._install(this, {
       login: props.login,
@@ -137,9 +136,9 @@ export class ArgoCdHub extends Construct implements IHub {
       identity: identity.kind,
       annotatedRole: annotateServiceAccounts ? role.arn : undefined,
       fingerprint,
-      dependsOn: [this.pause, ...(props.dependsOn ?? [])],
+      dependsOn: [pause, ...(props.dependsOn ?? [])],
     });
-    this.ready = [this.release ?? this.pause];
+    this.ready = [this.release ?? pause];
   }
 
   /** Lets the hub assume this fleet's spoke roles in an account. A spoke in the same stack calls it by itself. */
@@ -173,10 +172,9 @@ export class ArgoCdHub extends Construct implements IHub {
     const sorted = (arns: string[]) => (arns.some(isToken) ? expr`sort(distinct(${arns}))` : unique(arns).sort());
     const document = () => hubPolicy(sorted(this.patterns), unique(this.exactRoles), organization);
     this.node.addValidation({ validate: () => [hubPolicySize(document()) ?? []].flat() });
-    return new IamRolePolicy(this, 'Policy', {
+    return addInlinePolicy(this, role, {
       provider: this.cluster.provider,
       name: `argocd-fleet-${this.fleetName}`,
-      role: role.name,
       policy: encode(later(document)),
     });
   }

@@ -106,6 +106,8 @@ function installChart(scope: Construct, options: HelmInstallationOptions, contex
     wait: options.wait ?? true,
     timeout: options.timeoutSeconds ?? 600,
     maxHistory: 10,
+    // A first install that failed leaves its name taken. This reuses only such a name, never a working release.
+    replace: true,
     values: [encode(mergeDocuments(baseValues(options), identityValues, values))],
     dependsOn: context.dependsOn,
   });

@@ -4,7 +4,8 @@ import { iamNameOf, parseArn } from '../model/arn';
 import type { Document } from '../model/documents';
 import { boundaryArn, type IamOptions } from '../model/names';
 import * as rules from '../model/rules';
-import { DataAwsIamRole, IamRole } from '../terraform/bindings';
+import { DataAwsIamRole, IamRole, IamRolePolicy } from '../terraform/bindings';
+import { replaceOnChange } from '../terraform/blocks';
 import { encode, expr, isToken } from '../terraform/encode';
 import { check } from '../terraform/refuse';
 
@@ -46,6 +47,17 @@ export class RoleRef {
     /** @internal */
     readonly _resolve: (scope: Construct, cluster: EksClusterRef) => RoleIdentity,
   ) {}
+}
+
+/** Replacing a role deletes its inline policies, and Terraform would not notice until the next plan. */
+export function addInlinePolicy(
+  scope: Construct,
+  role: RoleIdentity,
+  config: Pick<IamRolePolicy, 'provider' | 'name' | 'policy'>,
+): IamRolePolicy {
+  const policy = new IamRolePolicy(scope, 'Policy', { ...config, role: role.name });
+  if (role.id !== undefined) replaceOnChange(scope, 'RoleId', role.id, [policy]);
+  return policy;
 }
 
 export interface NewRole {

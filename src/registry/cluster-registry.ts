@@ -135,7 +135,6 @@ export class ClusterRegistry extends Construct {
         projects: discover.projects ?? [],
       },
       excluded: (discover?.exclude ?? []).map((record) => record.replace(`${paths.clusters}/`, '')),
-      adoptsAny: () => Object.values(this.listed).some(({ adopted }) => adopted),
     });
     this.ready = [this.secrets];
   }

@@ -1,6 +1,6 @@
 // Compares a registry's registrations with each other and with the live hub, in Terraform.
 import type { Construct } from 'constructs';
-import { IN_CLUSTER_NAME } from '../model/names';
+import { clusterSecretName, IN_CLUSTER_NAME } from '../model/names';
 import type { RecordPaths } from '../model/record';
 import { local } from '../terraform/blocks';
 import { code, expr } from '../terraform/encode';
@@ -126,7 +126,10 @@ export function guards(scope: Construct, input: GuardInput): Guards {
   const adoptedKeys = local(scope, 'AdoptedKeys', expr`{for id, c in ${listed} : c.secretName => id if c.adopted}`);
   const managed = local(scope, 'Managed', expr`{for id in concat(keys(${listed}), ${input.removed}) : id => true}`);
   const prefix = `${fleetName}/`;
-  const ownerKey = expr`startswith(s.owner, ${prefix}) ? trimprefix(s.owner, ${prefix}) : ""`;
+  // A secret that lost its annotation to an edit by hand is still known by the name that the registry gave it.
+  const keyByName = local(scope, 'KeyByName', expr`{for key, e in ${input.accepted} : e.secretName => key...}`);
+  const ownerKey = expr`startswith(s.owner, ${prefix}) ? trimprefix(s.owner, ${prefix}) :
+    s.owner == "" && startswith(s.secretName, ${clusterSecretName(fleetName, '')}) ? try(${keyByName}[s.secretName][0], "") : ""`;
   const keyed = local(
     scope,
     'Live',

@@ -17,7 +17,6 @@ export interface RegistryInput extends Omit<RegistrationInput, 'parameters' | 'h
   readonly namespace: string;
   readonly liveCheck: LiveCheck;
   readonly removed: unknown;
-  readonly adoptsAny: () => boolean;
 }
 
 /** Terraform does not wrap an indented line, so each message can be copied whole. */
@@ -99,13 +98,14 @@ export function registrySecrets(scope: Construct, input: RegistryInput): SecretV
     expr`merge(each.value.data, {config = jsonencode(merge(each.value.config, try(${tokens}[each.key], {})))})`,
   );
 
-  const adopted = expr`{for s in ${guarded.ours} : s.key => s.secretName
-    if try(${joined.listed}[s.key].adopted && ${joined.accepted}[s.key].secretName == s.secretName, false)}`;
-  const importAdopted = {
-    for_each: adopted,
+  // Adopts hand-made secrets, and any of ours that an interrupted apply created but did not record.
+  const existing = expr`{for s in ${guarded.ours} : s.key => s.secretName
+    if try(${joined.accepted}[s.key].secretName == s.secretName, false)}`;
+  const importExisting = {
+    for_each: local(scope, 'Existing', existing),
     to: `${addressOf(secrets)}[each.key]`,
     id: `${namespace}/${code('each.value')}`,
   };
-  new Blocks(scope, 'Adopted', () => (input.adoptsAny() ? { import: [importAdopted] } : {}));
+  new Blocks(scope, 'Import', () => ({ import: [importExisting] }));
   return secrets;
 }

@@ -9,7 +9,14 @@ let rig, byHand, argocd, repo, project, control;
 let uids, gammaVersion;
 let release = 0;
 
-const workload = () => ({ 'web/web.yaml': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'web' }, data: { release: String(++release) } } });
+const workload = () => ({
+  'web/web.yaml': {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'web' },
+    data: { release: String(++release) },
+  },
+});
 const secrets = () => control.clusterSecrets();
 
 /** The UID of each hand-made secret, Application and workload. A new UID means that it was deleted in between. */
@@ -40,7 +47,10 @@ async function expectUndisturbed(...more) {
 }
 
 function fleetWith(spokes, hub = {}) {
-  return fleetOn(rig, { hub: { identity: 'existing', roleArn: byHand.roleArn, argocd: { install: false }, ...hub }, spokes });
+  return fleetOn(rig, {
+    hub: { identity: 'existing', roleArn: byHand.roleArn, argocd: { install: false }, ...hub },
+    spokes,
+  });
 }
 
 function adopted(key, more = {}) {
@@ -80,7 +90,13 @@ async function planRegistry(fleet) {
 
 beforeAll(async () => {
   rig = await startRig({
-    clusters: { control: { controllerManager: true }, alpha: {}, beta: { account: SHOP_ACCOUNT }, gamma: {}, delta: {} },
+    clusters: {
+      control: { controllerManager: true },
+      alpha: {},
+      beta: { account: SHOP_ACCOUNT },
+      gamma: {},
+      delta: {},
+    },
   });
   control = rig.cluster('control');
   byHand = await buildHubByHand(rig, { spokes: { alpha: {}, beta: { role: 'own' }, gamma: {} } });
@@ -121,7 +137,9 @@ test('joining the hub adds one policy to its role, and no secret', async () => {
   const before = { role: (await iam.getRole(role)).Role, policies: (await iam.listRolePolicies(role)).PolicyNames };
 
   const actions = await deploy(fleetWith({}));
-  const types = actions.map((action) => action.split('.')[0]).filter((action) => !/terraform_data|time_sleep/.test(action));
+  const types = actions
+    .map((action) => action.split('.')[0])
+    .filter((action) => !/terraform_data|time_sleep/.test(action));
   expect(types).toEqual(['create aws_iam_role_policy', 'create aws_ssm_parameter']);
   expect((await iam.getRole(role)).Role).toEqual(before.role);
   expect((await iam.listRolePolicies(role)).PolicyNames).toEqual([...before.policies, 'argocd-fleet-acme']);
@@ -141,7 +159,9 @@ test('adopting a cluster imports its secret and its entry in place, and adds no 
   const { alpha } = await secrets();
   expect(alpha.metadata.labels).toEqual(byHand.spokes.alpha.secret.metadata.labels);
   expect(alpha.config.awsAuthConfig).toEqual({ clusterName: 'alpha', roleARN: byHand.roleArn });
-  expect(project.state('acme-spoke-alpha').addresses.filter((address) => address.startsWith('aws_iam_role.'))).toEqual([]);
+  expect(project.state('acme-spoke-alpha').addresses.filter((address) => address.startsWith('aws_iam_role.'))).toEqual(
+    [],
+  );
   await expectUndisturbed();
 });
 
@@ -165,11 +185,15 @@ describe('a second cluster, with a role of its own in another account', () => {
   test("is refused under another name while its server is a hand-made secret's", async () => {
     const plan = await planRegistry(withBeta({ account: 'prod', name: 'renamed' }));
     expect(plan.code).toBe(1);
-    expect(plan.text).toContain(`The hand-made secret beta-cluster already has the server ${rig.cluster('beta').endpoint}`);
+    expect(plan.text).toContain(
+      `The hand-made secret beta-cluster already has the server ${rig.cluster('beta').endpoint}`,
+    );
   });
 
   test('is refused while the fleet file misses what its secret holds', async () => {
-    const plan = await planRegistry(withBeta(adopted('beta', { labels: { environment: 'prod' }, annotations: {}, namespaces: ['default'] })));
+    const plan = await planRegistry(
+      withBeta(adopted('beta', { labels: { environment: 'prod' }, annotations: {}, namespaces: ['default'] })),
+    );
     expect(plan.code).toBe(1);
     for (const change of ['drop label:team', 'drop annotation:example.com/owner', 'namespaces=default']) {
       expect(plan.text).toContain(`add "${change}" to spokes.beta.adopt.acknowledge`);
@@ -184,7 +208,8 @@ describe('a second cluster, with a role of its own in another account', () => {
   });
 });
 
-const all = (changes = {}, hub = {}) => fleetWith({ alpha: adopted('alpha'), beta: adopted('beta'), delta, ...changes }, hub);
+const all = (changes = {}, hub = {}) =>
+  fleetWith({ alpha: adopted('alpha'), beta: adopted('beta'), delta, ...changes }, hub);
 
 test("other secrets' credentials reach neither the state nor the plan", async () => {
   const plan = await planRegistry(all());
@@ -207,7 +232,8 @@ describe('a change that could make an ApplicationSet delete workloads', () => {
   });
 
   test('passes once that very change is acknowledged', async () => {
-    const acknowledging = (change) => all({ alpha: adopted('alpha', { labels: mistyped, adopt: { acknowledge: [change] } }) });
+    const acknowledging = (change) =>
+      all({ alpha: adopted('alpha', { labels: mistyped, adopt: { acknowledge: [change] } }) });
     expect((await planRegistry(acknowledging('label:environment=staging'))).code).toBe(1);
     expect((await planRegistry(acknowledging('label:environment=prdo'))).code).toBe(2);
   });

@@ -319,6 +319,8 @@ test('recreating the hub role and a spoke role leaves no dead access entry', asy
   await project.apply('acme-spoke-staging');
   await project.apply('acme-spoke-shop');
 
+  expect((await project.plan('acme-hub')).code).toBe(0);
+
   await argocd.restart();
   await argocd.deployProbe({ name: 'staging-again', cluster: 'staging', namespace: 'default' });
   await argocd.deployProbe({ name: 'shop-again', cluster: 'shop-eu', namespace: 'pay' });

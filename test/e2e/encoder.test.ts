@@ -15,7 +15,10 @@ const awkward = [
   ...['\\u0024', 'a.b/c', 'for', 'null', '1e5', '-1.5e+10', 'grüße', '日本語', '🚀', '\u2028', '\u00a0'],
 ];
 /** A string as a list of pieces, some of which stand for the token. */
-const pieces = fc.array(fc.oneof({ weight: 6, arbitrary: fc.constantFrom(...awkward) }, fc.string(), fc.constant(TOKEN)), { maxLength: 6 });
+const pieces = fc.array(
+  fc.oneof({ weight: 6, arbitrary: fc.constantFrom(...awkward) }, fc.string(), fc.constant(TOKEN)),
+  { maxLength: 6 },
+);
 const { document } = fc.letrec((tie) => ({
   document: fc.oneof(
     { maxDepth: 3 },
@@ -31,7 +34,10 @@ const spell = (string, token) => string.map((piece) => (piece === TOKEN ? token 
 function build(shape, token) {
   if (shape.string) return spell(shape.string, token);
   if (shape.list) return shape.list.map((item) => build(item, token));
-  if (shape.map) return Object.fromEntries(shape.map.map(([key, item], index) => [`${index}${spell(key, token)}`, build(item, token)]));
+  if (shape.map)
+    return Object.fromEntries(
+      shape.map.map(([key, item], index) => [`${index}${spell(key, token)}`, build(item, token)]),
+    );
   return shape.scalar;
 }
 
@@ -71,7 +77,9 @@ describe.each(['terraform', 'tofu'])('after %s has evaluated them', (binary) => 
       documents: documents.map((shape) => encode(build(shape, token))),
       strings: strings.map((string) => text(spell(string, token))),
     }));
-    expect(result.documents.map((json) => JSON.parse(json))).toEqual(documents.map((shape) => build(shape, VALUE_OF_TOKEN)));
+    expect(result.documents.map((json) => JSON.parse(json))).toEqual(
+      documents.map((shape) => build(shape, VALUE_OF_TOKEN)),
+    );
     expect(result.strings).toEqual(strings.map((string) => spell(string, VALUE_OF_TOKEN)));
   });
 

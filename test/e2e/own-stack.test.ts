@@ -36,18 +36,28 @@ describe.each(['pod-identity', 'irsa'])('an Argo CD that is already there, with 
     const hub = rig.cluster('legacy');
     await hub.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'cd' } });
     for (const name of new Set(Object.values(names))) {
-      await hub.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: 'cd', annotations: { team: 'cd' } } });
+      await hub.apply({
+        apiVersion: 'v1',
+        kind: 'ServiceAccount',
+        metadata: { name, namespace: 'cd', annotations: { team: 'cd' } },
+      });
     }
     const argocd = { install: false, serviceAccounts: names };
-    const project = rig.project({ fleet: fleetOn(rig, { hub: { cluster: 'legacy', namespace: 'cd', identity, argocd } }) });
+    const project = rig.project({
+      fleet: fleetOn(rig, { hub: { cluster: 'legacy', namespace: 'cd', identity, argocd } }),
+    });
     await project.synth();
     const apply = await project.apply('acme-hub');
     expect(apply.text).toContain('kubectl -n cd delete pods --field-selector spec.serviceAccountName=cd-controller');
     expect(await hub.list('secrets', 'cd')).toEqual([]);
 
     const annotations = async () => (await hub.get('serviceaccount', 'cd-controller', 'cd')).metadata.annotations;
-    const tokenAs = (serviceAccount) => rig.argoCdToken('legacy', { clusterName: 'legacy', namespace: 'cd', serviceAccount });
-    expect(await annotations()).toMatchObject({ team: 'cd', 'eks.amazonaws.com/role-arn': `arn:aws:iam::${HUB_ACCOUNT}:role/argocd-acme.hub` });
+    const tokenAs = (serviceAccount) =>
+      rig.argoCdToken('legacy', { clusterName: 'legacy', namespace: 'cd', serviceAccount });
+    expect(await annotations()).toMatchObject({
+      team: 'cd',
+      'eks.amazonaws.com/role-arn': `arn:aws:iam::${HUB_ACCOUNT}:role/argocd-acme.hub`,
+    });
     expect(await tokenAs('cd-controller')).toMatch(/^k8s-aws-v1\./);
 
     await project.destroy('acme-hub');

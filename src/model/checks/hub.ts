@@ -24,7 +24,7 @@ function checkIdentity({ hub }: HubFleet, findings: Findings): void {
     if (settings[key] !== undefined && !holds)
       findings.error(['hub', key], `this applies only with ${needs}; remove it`);
   };
-  onlyWith('oidcProvider', identity === 'irsa', 'identity: irsa');
+  onlyWith('oidcProvider', identity !== 'existing', 'an identity that the library manages');
   onlyWith('podIdentityAgent', identity !== 'existing', 'an identity that the library manages');
   if (identity === 'existing' && !settings.roleArn) {
     findings.error(['hub', 'identity'], "identity: existing needs the role that Argo CD's pods have; add roleArn");
