@@ -62,7 +62,7 @@ class AwsGraph {
             `permission set ${permissionSet}`,
           );
       const grants = [policy && `${policy}: ${scopeOf(namespaces)}`, groups && `groups: ${listed(groups)}`];
-      chart.edge(who, cluster, grants.filter(Boolean).join('; '));
+      chart.edge(who, cluster, grants.filter(Boolean).join(' + '));
     }
   }
 
@@ -124,7 +124,7 @@ export function chartOf(fleet: ResolvedFleet, only: readonly string[] = []): Flo
         name,
         cluster.version ?? defaults?.version ?? '',
       );
-      chart.edge(argocd, node, 'creates; admin kubeconfig');
+      chart.edge(argocd, node, 'creates, with an admin kubeconfig');
     }
   }
   return chart;

@@ -117,11 +117,11 @@ describe('a healthy hub', () => {
     await new Promise((resolve) => silent.listen(0, '127.0.0.1', resolve));
     undo.push(() => silent.close());
     await setSecret('edge', { server: `https://127.0.0.1:${silent.address().port}` });
-    const { code, report } = await doctor(rig, ['edge', ...flags, '--timeout', '4']);
+    const { code, report } = await doctor(rig, ['edge', ...flags, '--timeout', '8']);
     expect(code).toBe(0);
     expect(report.clusters[0].links[1]).toMatchObject({
       status: 'unknown',
-      detail: expect.stringContaining('no answer in 4 s'),
+      detail: expect.stringContaining('no answer in 8 s'),
     });
   });
 
