@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
 import { Construct } from 'constructs';
 import { FleetError, show } from '../model/problems';
 import { type Changes, compareCheckout, updateCheckout } from '../model/tanzu/checkout';
 import type { Site } from '../model/tanzu/resolve';
+import { refuse } from '../terraform/refuse';
 
 const MODES = ['write', 'check', 'skip'];
 const LISTED_FILES = 50;
@@ -55,14 +57,26 @@ export class RenderedFolders extends Construct {
   }
 
   /** Verifies every site of the app, so that a conflict in one leaves all of them unwritten. */
-  static verifyAll(scope: Construct): void {
-    for (const construct of scope.node.root.node.findAll()) {
-      if (construct instanceof RenderedFolders) construct.verify();
+  private verifyAllSites(): void {
+    const claimed = new Map<string, RenderedFolders>();
+    for (const folders of this.node.root.node.findAll().filter((each) => each instanceof RenderedFolders)) {
+      const { name, git } = folders.site;
+      const claim = (key: string, prop: string, fix: string) => {
+        const other = claimed.get(key)?.node.scope;
+        refuse(folders, prop, other && `${other.node.path} would overwrite or remove this site's files; ${fix}`);
+        claimed.set(key, folders);
+      };
+      claim(`${name} in ${resolve(git.directory)}`, 'name', 'give each site its own name');
+      for (const path of Object.keys(folders.files)) {
+        claim(resolve(git.directory, path), 'git', 'give each site its own git.path');
+      }
+      folders.verify();
     }
   }
 
   private synthesize(): void {
-    if (!this.changes) RenderedFolders.verifyAll(this);
+    if (this.mode === 'skip') return;
+    if (!this.changes) this.verifyAllSites();
     const changes = this.verify();
     if (changes && this.mode === 'write') updateCheckout(this.site.git.directory, this.files, changes);
     this.changes = undefined;

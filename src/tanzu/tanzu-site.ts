@@ -8,12 +8,13 @@ import { objectsRelease } from '../kubernetes/objects-release';
 import { type Document, mergeDocuments, sortedEntries } from '../model/documents';
 import { shortHash } from '../model/names';
 import { siteFindings } from '../model/tanzu/checks/cluster';
+import { oneOf } from '../model/tanzu/checks/rules';
 import { addOnsOf } from '../model/tanzu/render/add-ons';
 import { emptyClusterSecret } from '../model/tanzu/render/registration';
 import { type Cluster, resolveSite, type Site } from '../model/tanzu/resolve';
 import type { TanzuClusterDefaults, TanzuGitOptions, TanzuRegistrationOptions } from '../model/tanzu/settings';
 import type { Release } from '../terraform/bindings';
-import { refuse } from '../terraform/refuse';
+import { check, refuse } from '../terraform/refuse';
 import { checkForGit } from './literal';
 import { RenderedFolders } from './rendered-folders';
 
@@ -99,6 +100,7 @@ export class TanzuSite extends Construct {
     const { name, namespace, login, server, git, registration } = props;
     const options = { name, namespace, server, git, registration };
     checkForGit(this, options, () => siteFindings(options));
+    check(this, 'argocd', props.argocd, oneOf('argocd'));
     this._site = resolveSite(options);
     this._defaults = props.defaults;
     this.folders = new RenderedFolders(this, 'Folders', this._site);

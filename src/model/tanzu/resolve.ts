@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { type Document, mergeDocuments, sortedEntries } from '../documents';
 import { IN_CLUSTER_SERVER } from '../names';
@@ -9,7 +10,16 @@ import type {
   TanzuRegistrationOptions,
 } from './settings';
 
-export const POD_SECURITY_LEVELS = ['privileged', 'baseline', 'restricted'] as const;
+/** What the keys of these names take. */
+export const CHOICES = {
+  apiVersion: ['v1beta1', 'v1beta2'],
+  argocd: ['operator', 'existing'],
+  classVariables: ['legacy', 'generic'],
+  podSecurity: ['privileged', 'baseline', 'restricted'],
+  reclaimPolicy: ['Retain', 'Delete'],
+  serviceType: ['ClusterIP', 'NodePort', 'NodePortLocal'],
+  shardSize: ['SMALL', 'MEDIUM', 'LARGE', 'DEDICATED'],
+} as const;
 
 export const FEATURE_GATE_DEFAULTS: Required<AntreaFeatureGates> = {
   AntreaIPAM: false,
@@ -58,7 +68,8 @@ export interface Cluster {
 export const siteName = (fleet: string, id: string) => `${fleet}-tanzu-${id}`;
 
 export function resolveSite({ name, namespace, server, git, registration }: SiteOptions): Site {
-  const { url, directory, revision = 'HEAD', path = 'clusters' } = git;
+  const { url, revision = 'HEAD', path = 'clusters' } = git;
+  const directory = git.directory.replace(/^~(?=[/\\]|$)/, homedir);
   return {
     name,
     namespace,

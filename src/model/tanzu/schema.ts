@@ -2,14 +2,14 @@
 import { z } from 'zod';
 import * as rules from '../rules';
 import { document, kubeconfig, section, text, word } from '../schema/common';
-import { FEATURE_GATE_DEFAULTS, POD_SECURITY_LEVELS } from './resolve';
+import { CHOICES, FEATURE_GATE_DEFAULTS } from './resolve';
 
 const optional = <Schema extends z.ZodType>(schema: Schema, description: string) =>
   schema.optional().describe(description);
 const byName = <Schema extends z.ZodType>(value: Schema) => z.record(z.string(), value);
 const words = z.array(word);
 const strings = byName(z.string());
-const podSecurity = z.enum(POD_SECURITY_LEVELS);
+const podSecurity = z.enum(CHOICES.podSecurity);
 const enabled = optional(z.boolean(), 'false leaves out what the defaults add');
 
 const volumes = z.array(
@@ -65,8 +65,8 @@ const ako = section({
   tenant: optional(word, 'Default: admin'),
   defaultIngress: optional(z.boolean(), 'Be the default ingress controller. Default: false'),
   layer7Only: optional(z.boolean(), 'Leave LoadBalancer services to the Supervisor. Default: true'),
-  serviceType: optional(z.enum(['ClusterIP', 'NodePort', 'NodePortLocal']), 'Default: NodePortLocal'),
-  shardSize: optional(z.enum(['SMALL', 'MEDIUM', 'LARGE', 'DEDICATED']), 'Default: SMALL'),
+  serviceType: optional(z.enum(CHOICES.serviceType), 'Default: NodePortLocal'),
+  shardSize: optional(z.enum(CHOICES.shardSize), 'Default: SMALL'),
   credentialsSecret: optional(word, "The Secret in the vSphere Namespace with Avi's login. Default: avi-credentials"),
   ...chartKeys,
 });
@@ -82,7 +82,7 @@ const nfs = section({
   path: optional(word, 'The exported folder. Required'),
   storageClass: optional(word, 'Default: nfs-client'),
   defaultClass: optional(z.boolean(), "Be the cluster's default storage class. Default: false"),
-  reclaimPolicy: optional(z.enum(['Retain', 'Delete']), 'Default: Retain'),
+  reclaimPolicy: optional(z.enum(CHOICES.reclaimPolicy), 'Default: Retain'),
   ...chartKeys,
 });
 
@@ -105,8 +105,11 @@ const sharedKeys = {
   version: optional(word, 'The Kubernetes release, such as v1.33.3+vmware.1-fips. Required'),
   class: optional(word, 'The ClusterClass. Required'),
   classNamespace: optional(word, 'Default: vmware-system-vks-public from builtin-generic-v3.4.0'),
-  classVariables: optional(z.enum(['legacy', 'generic']), "The generation of the class's variables. Default: by class"),
-  apiVersion: optional(z.enum(['v1beta1', 'v1beta2']), 'Default: v1beta2 from builtin-generic-v3.5.0, else v1beta1'),
+  classVariables: optional(
+    z.enum(CHOICES.classVariables),
+    "The generation of the class's variables. Default: by class",
+  ),
+  apiVersion: optional(z.enum(CHOICES.apiVersion), 'Default: v1beta2 from builtin-generic-v3.5.0, else v1beta1'),
   vmClass: optional(word, "The nodes' VM class. Required"),
   storageClass: optional(word, "Of the nodes' disks. Required"),
   defaultStorageClass: optional(word, 'Of volume claims in the cluster'),
@@ -162,7 +165,7 @@ export const tanzuSite = section({
     kubeconfig: kubeconfig.describe("Terraform's login to the Supervisor"),
     server: optional(word, "The Supervisor's address as Argo CD knows it. Default: the in-cluster address"),
   }).describe('Where Argo CD runs'),
-  argocd: optional(z.enum(['operator', 'existing']), "Create the operator's ArgoCD object, or not. Default: operator"),
+  argocd: optional(z.enum(CHOICES.argocd), "Create the operator's ArgoCD object, or not. Default: operator"),
   argocdSpec: optional(document, "Merged over the ArgoCD object's spec"),
   git: section({
     url: word.describe('The repository that Argo CD reads'),

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
 import { TerraformStack } from 'cdktf';
 import { ClusterLogin } from '../../../src/kubernetes/cluster-login';
 import { TanzuCluster, TanzuSite } from '../../../src/tanzu';
@@ -126,4 +127,29 @@ describe('FLEET_RENDER', () => {
     synth({ a: {} }, { context: { 'argocd-fleet:render': 'skip' } });
     expect(filesOn(directory)).toEqual({});
   });
+});
+
+test.each([
+  ['dc1', 'b', 'its own name'],
+  ['dc2', 'a', 'its own git.path'],
+])('fails when a second site %s with the cluster %s would undo the first', (name, cluster, fix) => {
+  const { app, stack, site, add } = newSite({ directory });
+  add('a');
+  const git = { url: GIT_URL, directory };
+  const registration = { externalSecrets: true };
+  const second = new TanzuSite(stack, 'Second', {
+    name,
+    namespace: 'ns-2',
+    login: site.gitOps.login,
+    git,
+    registration,
+  });
+  new TanzuCluster(stack, 'second', { site: second, name: cluster, ...MINIMAL });
+  expect(() => app.synth()).toThrow(`give each site ${fix}`);
+  expect(filesOn(directory)).toEqual({});
+});
+
+test('a directory that starts with ~ is in the home folder', () => {
+  const files = synth({ a: {} }, { directory: `~/${relative(homedir(), directory)}` });
+  expect(filesOn(directory)).toEqual(files);
 });

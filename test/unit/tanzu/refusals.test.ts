@@ -231,6 +231,11 @@ describe('in code', () => {
     );
   });
 
+  test('refuses a choice that the types would', () => {
+    expect(() => newSite().add('a', { apiVersion: 'v1' })).toThrow('"v1" is not allowed; use v1beta1 or v1beta2');
+    expect(() => newSite({ argocd: 'exists' })).toThrow('use operator or existing');
+  });
+
   test('refuses two clusters of one name', () => {
     const { add } = newSite();
     add('a');

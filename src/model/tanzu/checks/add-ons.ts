@@ -29,6 +29,7 @@ function checkAko(ako: Checker): void {
   ako.at('vipNetwork', 'cidr').required("the VIP network's CIDR block");
   ako.at('tier1').optional(rules.matching(/^\/\S+$/, "a gateway's path", 'write it like /infra/tier-1s/t1'));
   ako.at('credentialsSecret').optional(rules.objectName);
+  for (const key of ['serviceType', 'shardSize'] as const) ako.at(key).optional(tanzu.oneOf(key));
   ako.at('version').optional(akoVersion);
   ako
     .at('values', 'avicredentials')
@@ -59,7 +60,7 @@ function checkOwnAddOns({ charts = {} }: TanzuClusterOptions, check: Checker): v
   }
   for (const addOn of [...check.at('charts').children, ...check.at('folders').children]) {
     addOn.at('namespace').optional(rules.dnsLabel);
-    addOn.at('podSecurity').optional(tanzu.podSecurity);
+    addOn.at('podSecurity').optional(tanzu.oneOf('podSecurity'));
   }
 }
 
@@ -81,7 +82,7 @@ const isNetworkPolicy = (object: unknown) => /^(Cluster)?NetworkPolicy$/.test(St
 export function checkAddOns(settings: TanzuClusterOptions, check: Checker): void {
   if (settings.ako) checkAko(check.at('ako'));
   if (settings.gatekeeper) {
-    check.at('gatekeeper', 'podSecurity').required('privileged, baseline or restricted', tanzu.podSecurity);
+    check.at('gatekeeper', 'podSecurity').required('privileged, baseline or restricted', tanzu.oneOf('podSecurity'));
     check
       .at('gatekeeper', 'excludedNamespaces')
       .each(rules.matching(/^\*?[a-z0-9-]+\*?$/, 'a namespace', 'give a name, with an optional "*" at either end'));
@@ -89,6 +90,7 @@ export function checkAddOns(settings: TanzuClusterOptions, check: Checker): void
   if (settings.nfs) {
     check.at('nfs', 'server').required("the NFS server's host", tanzu.host);
     check.at('nfs', 'path').required('the exported folder', tanzu.absolutePath);
+    check.at('nfs', 'reclaimPolicy').optional(tanzu.oneOf('reclaimPolicy'));
     check.at('nfs', 'storageClass').optional(rules.objectName);
     if (settings.nfs.defaultClass && settings.defaultStorageClass) {
       check.at('nfs', 'defaultClass').error('defaultStorageClass already names the default class; keep one of them');

@@ -50,6 +50,7 @@ function checkTopology({ settings }: Cluster, check: Checker): void {
   check.at('class').required("the ClusterClass's name", rules.objectName);
   check.at('vmClass').required("a VM class's name", rules.objectName);
   check.at('storageClass').required("a storage class's name", rules.objectName);
+  for (const key of ['apiVersion', 'classVariables'] as const) check.at(key).optional(tanzu.oneOf(key));
   check.at('classNamespace').optional(rules.dnsLabel);
   for (const key of ['defaultStorageClass', 'controlPlaneVmClass']) check.at(key).optional(rules.objectName);
   check.at('controlPlane').optional(controlPlaneSize);

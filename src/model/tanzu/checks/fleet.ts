@@ -47,19 +47,21 @@ function checkClusters(root: KeyPath, options: SiteOptions, settings: TanzuSiteS
   }
 }
 
-function checkCollisions(sites: [string, TanzuSiteSettings][], findings: Findings): void {
+function checkCollisions(fleet: string, sites: [string, TanzuSiteSettings][], findings: Findings): void {
   const owners = new Map<string, string>();
   const otherOwner = (id: string, ...thing: unknown[]) => {
     const key = JSON.stringify(thing);
     if (!owners.has(key)) owners.set(key, id);
     return owners.get(key) === id ? undefined : owners.get(key);
   };
-  for (const [id, { supervisor, git, clusters = {} }] of sites) {
+  for (const [id, settings] of sites) {
+    const { supervisor, clusters = {} } = settings;
+    const { git } = resolveSite(siteOptions(fleet, id, settings));
     const { namespace, kubeconfig } = supervisor;
     const twin = otherOwner(id, 'namespace', namespace, kubeconfig.path, kubeconfig.context);
     findings.error(['tanzu', id, 'supervisor'], twin && `site ${twin} has this vSphere Namespace too; merge the two`);
     for (const name of Object.keys(clusters)) {
-      const folder = posix.join(git.path ?? 'clusters', name);
+      const folder = posix.join(git.path, name);
       const other = otherOwner(id, 'folder', resolve(git.directory, folder));
       findings.error(
         ['tanzu', id, 'clusters', name],
@@ -77,5 +79,5 @@ export function checkTanzu(fleet: string, tanzuKey: Record<string, TanzuSiteSett
     checkSite(options, settings, (path, message) => findings.error(['tanzu', id, ...path], message));
     checkClusters(['tanzu', id], options, settings, findings);
   }
-  checkCollisions(sites, findings);
+  checkCollisions(fleet, sites, findings);
 }

@@ -3,7 +3,7 @@ import { repositoryUrl } from '../../argocd-objects';
 import { IN_CLUSTER_NAME } from '../../names';
 import { show } from '../../problems';
 import { dnsLabel, matching, type Rule } from '../../rules';
-import { POD_SECURITY_LEVELS } from '../resolve';
+import { CHOICES } from '../resolve';
 
 export const clusterName: Rule = (name) =>
   name === IN_CLUSTER_NAME ? `"${name}" is Argo CD's name for its own cluster; choose another` : dnsLabel(name);
@@ -21,11 +21,12 @@ export const schedule = matching(
   'a schedule',
   'write five cron fields, like "*/5 * * * *"',
 );
-export const podSecurity = matching(
-  new RegExp(`^(${POD_SECURITY_LEVELS.join('|')})$`),
-  'a Pod Security level',
-  `use one of ${POD_SECURITY_LEVELS.join(', ')}`,
-);
+
+export function oneOf(key: keyof typeof CHOICES): Rule {
+  const choices: readonly string[] = CHOICES[key];
+  return (value) =>
+    choices.includes(value) ? undefined : `${show(value)} is not allowed; use ${choices.join(' or ')}`;
+}
 
 const hostName = matching(
   /^[a-z\d]([a-z\d.-]*[a-z\d])?(:\d+)?$/i,
