@@ -24,6 +24,8 @@ export function parsePieces(code: string): Pieces | undefined {
     if (/^(#|\s*\n)/.test(atom) || code.startsWith('//', at) || code.startsWith('/*', at)) return undefined;
     at += atom.length;
     if (Object.hasOwn(CLOSERS, atom)) {
+      // `terraform fmt` takes even a keyword before "(" for a function's name.
+      if (atom === '(' && current.at(-1) === ' ' && ['if', 'in'].includes(current.at(-2) as string)) current.pop();
       const pieces: Piece[] = [];
       current.push({ open: atom, pieces });
       open.push(pieces);

@@ -1,0 +1,41 @@
+// Terraform and OpenTofu accept every example, as JSON and as HCL.
+import { join } from 'node:path';
+import { startRig } from '../rig';
+import { root } from '../unit/support/docs';
+import { examples } from '../unit/support/examples';
+
+let rig;
+beforeAll(async () => {
+  rig = await startRig({ clusters: {} });
+});
+afterAll(() => rig?.stop());
+
+const AWKWARD = `require(${JSON.stringify(require.resolve('tsx/cjs'))});
+const app = new (require('cdktf').App)();
+require(${JSON.stringify(join(root, 'test/unit/support/awkward-stack.ts'))}).awkwardStack(app);
+app.synth();`;
+
+const sourceOf = (file) => (file.endsWith('.ts') ? { app: file } : { env: { FLEET: join(root, file) } });
+
+test.each([
+  ...examples.map(({ name, file }) => ({ name, source: sourceOf(file) })),
+  { name: "a user's own awkward stack", source: { app: AWKWARD } },
+])('$name', async ({ source }) => {
+  const project = rig.project({ ...source, env: { ...source.env, FLEET_RENDER: 'skip' } });
+  for (const hcl of [false, true]) {
+    await project.synth({ hcl });
+    for (const binary of ['terraform', 'tofu']) {
+      for (const stack of project.stackNames()) {
+        // An example's bucket does not exist, and validating needs none.
+        const env = { TF_CLI_ARGS_init: '-backend=false' };
+        const { stdout } = await project.terraform(stack, ['validate', '-json'], { binary, env });
+        const findings = JSON.parse(stdout).diagnostics.filter(({ summary }) => !/development overrides/.test(summary));
+        expect({ stack, binary, hcl, findings }).toEqual({ stack, binary, hcl, findings: [] });
+      }
+    }
+  }
+  const format = await rig.run('terraform', ['fmt', '-check', '-diff', '-recursive', 'cdktf.out'], {
+    cwd: project.dir,
+  });
+  expect(format).toMatchObject({ code: 0, stdout: '' });
+});
