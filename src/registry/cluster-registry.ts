@@ -23,7 +23,7 @@ import { ClusterAuth, type ExecOptions } from './cluster-auth';
 import { LiveCheck } from './live-secrets';
 import { registrySecrets } from './registry-secrets';
 import type { Listing } from './registrations';
-import { type ClusterOptions, type ConnectionOptions, secretContent } from './secret-content';
+import { type ClusterOptions, type ConnectionOptions, type ContentOptions, secretContent } from './secret-content';
 
 /** Which clusters that other apps publish are registered. */
 export interface DiscoverOptions {
@@ -74,10 +74,12 @@ export interface ListedOptions extends ConnectionOptions {
   readonly adopt?: AdoptedSecret;
 }
 
-/** A spoke with a record. `server` and `caData` default to the record's. */
+/** A spoke with a record. `caData` defaults to the record's. */
 export interface ListedSpokeOptions extends ListedOptions {
   /** The account that its record is filed under. */
   readonly account: string;
+  /** @default - the record's */
+  readonly server?: string;
   /** @default - the cluster is not EKS, and needs `token` */
   readonly eksName?: string;
   /** @default - unknown; the secret gets no `aws_region` */
@@ -193,7 +195,7 @@ export class ClusterRegistry extends Construct {
 
   private list(
     id: string,
-    options: ListedOptions,
+    options: ListedOptions & ContentOptions,
     auth: ClusterAuth | undefined,
     awsFacts: ClusterFacts,
     source = { record: '', usesToken: false, needsCa: false },

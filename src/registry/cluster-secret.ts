@@ -31,6 +31,7 @@ export interface SecretPlacement {
 export interface ClusterSecretOptions extends SecretPlacement, ClusterOptions {}
 
 export interface ClusterSecretProps extends SecretPlacement, ConnectionOptions {
+  /** The API server's address. */
   readonly server: string;
   /** Required, except for the hub's own address. */
   readonly auth?: ClusterAuth;

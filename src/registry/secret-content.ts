@@ -38,10 +38,8 @@ export interface ClusterOptions {
   readonly tlsServerName?: string;
 }
 
-/** A cluster's address and trust, for one that is not taken from a spoke. */
+/** How Argo CD trusts a cluster, for one that is not taken from a spoke. */
 export interface ConnectionOptions extends ClusterOptions, ScopeOptions {
-  /** The API server's address. */
-  readonly server?: string;
   /**
    * The server's CA: PEM, base64-encoded once.
    * @default - the system's roots
@@ -54,6 +52,8 @@ export interface ConnectionOptions extends ClusterOptions, ScopeOptions {
   readonly insecure?: boolean;
 }
 
+export type ContentOptions = ConnectionOptions & { readonly server?: string };
+
 export interface SecretContent {
   readonly labels: Record<string, string>;
   readonly annotations: Record<string, string>;
@@ -62,7 +62,7 @@ export interface SecretContent {
   readonly config: Document;
 }
 
-function checkOptions(scope: Construct, options: ConnectionOptions): void {
+function checkOptions(scope: Construct, options: ContentOptions): void {
   check(scope, 'name', options.name, rules.clusterName);
   check(scope, 'server', options.server, rules.server);
   check(scope, 'caData', options.caData, rules.caData);
@@ -79,7 +79,7 @@ function checkOptions(scope: Construct, options: ConnectionOptions): void {
 export function secretContent(
   scope: Construct,
   id: string,
-  options: ConnectionOptions,
+  options: ContentOptions,
   auth?: ClusterAuth,
 ): SecretContent {
   checkOptions(scope, { name: id, ...options });

@@ -1,0 +1,94 @@
+import { schemas, startRig } from '../rig';
+import { documentOf, fleetOf, resourcesOf, synth } from '../unit/core/support';
+import { fleetOn, HUB_ACCOUNT, SHOP_ACCOUNT } from './support/fleet';
+
+const ORGANIZATION = 'o-a1b2c3d4e5';
+const MEMBER = '444444444444';
+const OUTSIDER = '555555555555';
+const HUB_ROLE = `arn:aws:iam::${HUB_ACCOUNT}:role/plat-argocd-acme.hub`;
+
+let rig, project, fleet;
+
+beforeAll(async () => {
+  rig = await startRig({
+    organization: ORGANIZATION,
+    accounts: { [MEMBER]: {}, [OUTSIDER]: { organization: null } },
+    clusters: { control: { addons: [] }, shop: { account: SHOP_ACCOUNT, paper: true } },
+  });
+  const PolicyDocument = JSON.stringify({
+    Version: '2012-10-17',
+    Statement: [{ Effect: 'Allow', Action: ['sts:*', 'ssm:*'], Resource: '*' }],
+  });
+  for (const account of [HUB_ACCOUNT, SHOP_ACCOUNT])
+    await rig.aws(account).iam.createPolicy({ PolicyName: 'boundary', PolicyDocument });
+  fleet = fleetOn(rig, {
+    organization: ORGANIZATION,
+    accounts: { platform: { id: HUB_ACCOUNT }, prod: { id: SHOP_ACCOUNT, profile: rig.profile(SHOP_ACCOUNT) } },
+    iam: { namePrefix: 'plat-', permissionsBoundary: 'boundary' },
+    tags: { CostCenter: 'platform' },
+    handoff: { prefix: '/platform/cd' },
+    hub: { selfAssume: true, podIdentityAgent: 'install', liveCheck: 'own' },
+    spokes: { shop: { account: 'prod', labels: { environment: 'prod' } } },
+  });
+  project = rig.project({ fleet });
+  await project.synth();
+  await project.applyAll();
+});
+afterAll(() => rig?.stop());
+
+test('with the agent installed, a pod reaches the spoke role, and with selfAssume its own', async () => {
+  const { config } = (await rig.cluster('control').clusterSecrets()).shop;
+  expect(config.awsAuthConfig.roleARN).toBe(`arn:aws:iam::${SHOP_ACCOUNT}:role/plat-argocd-acme.spoke.shop`);
+  expect(await rig.argoCdToken('control', config.awsAuthConfig)).toMatch(/^k8s-aws-v1\./);
+  expect(await rig.argoCdToken('control', { clusterName: 'shop', roleARN: HUB_ROLE })).toMatch(/^k8s-aws-v1\./);
+});
+
+test("a role gets its own account's boundary and the fleet's tags", async () => {
+  const { Role } = await rig.aws(SHOP_ACCOUNT).iam.getRole({ RoleName: 'plat-argocd-acme.spoke.shop' });
+  expect(Role.PermissionsBoundary.PermissionsBoundaryArn).toBe(`arn:aws:iam::${SHOP_ACCOUNT}:policy/boundary`);
+  expect(Role.Tags).toEqual([{ Key: 'CostCenter', Value: 'platform' }]);
+});
+
+test('the organization stands in for a list of accounts, on both sides', async () => {
+  const pod = await rig.cluster('control').podCredentials('argocd', 'argocd-server');
+  const trust = {
+    Version: '2012-10-17',
+    Statement: [{ Effect: 'Allow', Principal: { AWS: `arn:aws:iam::${HUB_ACCOUNT}:root` }, Action: 'sts:*' }],
+  };
+  const reach = async (account) =>
+    rig.assumeRole(pod, await rig.createRole(account, 'plat-argocd-acme.spoke.new', { trust }));
+  const register = (Value) =>
+    rig.assumeRole(Value, HUB_ROLE.replace('.hub', '.registrar'), { Tags: [{ Key: 'argocd-fleet-account', Value }] });
+  for (const attempt of [reach, register]) {
+    await expect(attempt(MEMBER)).resolves.toHaveProperty('sessionToken');
+    await expect(attempt(OUTSIDER)).rejects.toThrow(/not authorized/);
+  }
+});
+
+test('liveCheck: own runs no script, and still guards its own secrets', async () => {
+  expect(project.config('acme-registry').data).not.toHaveProperty('external');
+  await project.synth({ fleet: { ...fleet, spokes: { shop: { account: 'prod' } } } });
+  expect((await project.plan('acme-registry')).text).toContain('label:environment would go from "prod" to nothing');
+
+  const Name = `/platform/cd/acme/clusters/${SHOP_ACCOUNT}/shop`;
+  await rig.aws(HUB_ACCOUNT).ssm.deleteParameter({ Name });
+  const plan = await project.plan('acme-registry');
+  expect(plan.code).toBe(1);
+  expect(plan.text).toContain(`${Name} is gone, but its cluster's secret is live`);
+});
+
+(schemas.available ? test : test.skip)("every Helm values key that we set exists in the real chart's values", () => {
+  const FREE_FORM = /(podAnnotations|serviceAccount\.annotations|^configs\.cm)$/;
+  const missing = (ours, real, path = '') =>
+    Object.entries(ours).flatMap(([key, value]) => {
+      const at = path ? `${path}.${key}` : key;
+      if (!(key in real)) return [at];
+      return typeof value === 'object' && !FREE_FORM.test(at) ? missing(value, real[key], at) : [];
+    });
+  const hub = synth(fleetOf({ hub: { argocd: { version: '10.1.1', highAvailability: true, shards: 3 } } }))['acme-hub'];
+  const ours = documentOf(resourcesOf(hub, 'helm_release')[0].values[0]);
+
+  expect(Object.keys(ours)).toEqual(expect.arrayContaining(['configs', 'controller', 'redis-ha', 'server']));
+  expect(missing(ours, schemas.chartValues())).toEqual([]);
+  expect(missing({ server: { replica: 2 } }, schemas.chartValues())).toEqual(['server.replica']);
+});
