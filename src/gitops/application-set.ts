@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { applicationSetObject, generatorProblem, templateProblem } from '../model/argocd-objects';
+import { applicationSetObject, generatorProblem, setPolicyProblem, templateProblem } from '../model/argocd-objects';
 import type { Release } from '../terraform/bindings';
 import { refuse } from '../terraform/refuse';
 import type { WorkloadProps } from './options';
@@ -37,6 +37,7 @@ export class ApplicationSet extends Construct {
     super(scope, id);
     this.name = props.name ?? id;
     refuse(this, 'generators', generatorProblem(props));
+    refuse(this, 'syncPolicy', setPolicyProblem(props));
     const object = applicationSetObject(this.name, props);
     refuse(this, 'source', templateProblem(object));
     this.release = props.gitOps._addObject(this, object);

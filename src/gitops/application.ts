@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { applicationObject, sourceProblem } from '../model/argocd-objects';
+import { applicationObject, destinationProblem, sourceProblem } from '../model/argocd-objects';
 import type { Release } from '../terraform/bindings';
 import { refuse } from '../terraform/refuse';
 import type { WorkloadProps } from './options';
@@ -20,6 +20,7 @@ export class Application extends Construct {
     this.name = props.name ?? id;
     const object = applicationObject(this.name, props);
     refuse(this, 'source', sourceProblem(object.spec));
+    refuse(this, 'spec', destinationProblem(object.spec));
     this.release = props.gitOps._addObject(this, object);
   }
 }

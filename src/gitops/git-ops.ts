@@ -1,13 +1,13 @@
-import type { ITerraformDependable } from 'cdktf';
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import type { ClusterLogin } from '../kubernetes/cluster-login';
 import { objectsRelease } from '../kubernetes/objects-release';
-import { type ArgoCdObject, DEFAULT_PROJECT } from '../model/argocd-objects';
-import { mergeDocuments, sortedEntries, valueAt } from '../model/documents';
+import { type ArgoCdObject, CASCADE_FINALIZER, cascades, DEFAULT_PROJECT, workloadOf } from '../model/argocd-objects';
+import { mergeDocuments, sortedEntries, unique, valueAt } from '../model/documents';
 import { DEFAULT_NAMESPACE } from '../model/names';
 import * as rules from '../model/rules';
-import type { Release, SecretV1 } from '../terraform/bindings';
-import { addressOf } from '../terraform/blocks';
+import type { Release } from '../terraform/bindings';
+import { addressOf, PlainResource } from '../terraform/blocks';
 import { check, checkMetadata, refuse } from '../terraform/refuse';
 
 export interface GitOpsProps {
@@ -22,9 +22,26 @@ export interface GitOpsProps {
    * @default - nothing
    */
   readonly dependsOn?: ITerraformDependable[];
+  /**
+   * Fail the apply on a field that the hub's own CRDs lack, which Kubernetes would drop. It needs the right to read CRDs.
+   * @default true
+   */
+  readonly checkFields?: boolean;
 }
 
+/** How long a destroy leaves Argo CD to delete the workloads of an ApplicationSet. */
+const CASCADE_PAUSE = '30s';
+
 type Batch = 'default-project' | 'projects' | 'applications';
+
+const isDefaultProject = ({ kind, metadata }: ArgoCdObject) =>
+  kind === 'AppProject' && metadata.name === DEFAULT_PROJECT;
+const alreadyThere = (kind: string, name: string) =>
+  `the ${kind} "${name}" is there already; give this one another name`;
+
+function comeAfter(resource: TerraformResource, earlier: readonly TerraformResource[]): void {
+  resource.dependsOn = unique([...(resource.dependsOn ?? []), ...earlier.map(addressOf)]);
+}
 
 /** Applies Argo CD's objects to one hub: repositories and projects first, then applications. */
 export class GitOps extends Construct {
@@ -33,8 +50,11 @@ export class GitOps extends Construct {
   readonly namespace: string;
   /** @internal */
   readonly _dependsOn: ITerraformDependable[];
-  private readonly batches = new Map<Batch, { release: Release; objects: Record<string, object> }>();
-  private readonly repositories: SecretV1[] = [];
+  private readonly checkFields: boolean;
+  private readonly batches = new Map<Batch, { release: Release; objects: Record<string, ArgoCdObject> }>();
+  private readonly repositories = new Map<string, TerraformResource>();
+  private readonly cascadingProjects = new Set<unknown>();
+  private cascadePause?: TerraformResource;
 
   constructor(scope: Construct, id: string, props: GitOpsProps) {
     super(scope, id);
@@ -44,6 +64,7 @@ export class GitOps extends Construct {
     this.login = props.login;
     this.namespace = props.namespace ?? DEFAULT_NAMESPACE;
     this._dependsOn = props.dependsOn ?? [];
+    this.checkFields = props.checkFields ?? true;
   }
 
   /** The Helm releases that hold the objects added so far. */
@@ -52,8 +73,9 @@ export class GitOps extends Construct {
   }
 
   /** @internal */
-  _addRepository(secret: SecretV1): void {
-    this.repositories.push(secret);
+  _addRepository(owner: Construct, name: string, secret: TerraformResource): void {
+    if (this.repositories.has(name)) refuse(owner, 'name', alreadyThere('repository', name));
+    this.repositories.set(name, secret);
     this.orderApplicationsLast();
   }
 
@@ -62,32 +84,51 @@ export class GitOps extends Construct {
     const { kind, metadata } = object;
     check(owner, 'name', metadata.name, rules.objectName);
     checkMetadata(owner, metadata as Parameters<typeof checkMetadata>[1]);
-    const isDefaultProject = kind === 'AppProject' && metadata.name === DEFAULT_PROJECT;
     const { release, objects } = this.batch(
-      isDefaultProject ? 'default-project' : kind === 'AppProject' ? 'projects' : 'applications',
+      isDefaultProject(object) ? 'default-project' : kind === 'AppProject' ? 'projects' : 'applications',
     );
     const key = `${kind}/${metadata.name}`;
-    if (key in objects)
-      refuse(owner, 'name', `there already is a ${kind} "${metadata.name}"; give this one another name`);
-
-    // argocd-server makes the default project, and only when it starts: take it over, and never delete it.
-    const kept = isDefaultProject ? { annotations: { 'helm.sh/resource-policy': 'keep' } } : {};
-    if (isDefaultProject) release.takeOwnership = true;
-    // A cascade needs the project and the cluster's secret until it ends, so destroy has to wait for it.
-    if (valueAt(metadata, 'finalizers')) release.wait = true;
-    objects[key] = mergeDocuments({ ...object }, { metadata: { namespace: this.namespace, ...kept } });
+    if (key in objects) refuse(owner, 'name', alreadyThere(kind, metadata.name));
+    objects[key] = object;
+    if (isDefaultProject(object)) release.takeOwnership = true;
+    if (cascades(object)) this.letCascadeFinish(object, release);
     return release;
+  }
+
+  /** A cascade needs its project and its cluster's secret until it ends. */
+  private letCascadeFinish(object: ArgoCdObject, release: Release): void {
+    this.cascadingProjects.add(valueAt(workloadOf(object), 'project'));
+    if (object.kind === 'Application') {
+      release.wait = true;
+      return;
+    }
+    // Helm can wait only for the set, which is gone at once; its Applications go afterwards.
+    const pause = { destroy_duration: CASCADE_PAUSE };
+    this.cascadePause ??= new PlainResource(this, 'CascadePause', 'time_sleep', pause, this._dependsOn);
+    this.orderApplicationsLast();
+  }
+
+  private placed(object: ArgoCdObject): object {
+    // argocd-server makes the default project, and only when it starts: take it over, and never delete it.
+    const kept = isDefaultProject(object) && { annotations: { 'helm.sh/resource-policy': 'keep' } };
+    // With this, a deleted project stays until its Applications are gone. Without it they would be stuck.
+    const held = object.kind === 'AppProject' &&
+      this.cascadingProjects.has(object.metadata.name) && { finalizers: [CASCADE_FINALIZER] };
+    return mergeDocuments({ ...object }, { metadata: { namespace: this.namespace, ...(kept || held) } });
   }
 
   private batch(name: Batch) {
     const known = this.batches.get(name);
     if (known) return known;
-    const objects: Record<string, object> = {};
+    const objects: Record<string, ArgoCdObject> = {};
+    const crds = () =>
+      Object.fromEntries(sortedEntries(objects).map(([, { kind }]) => [kind, `${kind.toLowerCase()}s.argoproj.io`]));
     const release = objectsRelease(this, name, {
       name: `${this.name}-${name}`,
       namespace: this.namespace,
       provider: this.login.helm,
-      objects: () => sortedEntries(objects).map(([, object]) => object),
+      objects: () => sortedEntries(objects).map(([, object]) => this.placed(object)),
+      checkedCrds: this.checkFields ? crds : undefined,
       dependsOn: this._dependsOn,
     });
     this.batches.set(name, { release, objects });
@@ -98,11 +139,10 @@ export class GitOps extends Construct {
   private orderApplicationsLast(): void {
     const applications = this.batches.get('applications')?.release;
     if (!applications) return;
-    const earlier = [...this.repositories, ...this.releases.filter((release) => release !== applications)];
-    for (const element of earlier) {
-      const address = addressOf(element);
-      if (!applications.dependsOn?.includes(address))
-        applications.dependsOn = [...(applications.dependsOn ?? []), address];
-    }
+    const earlier = [...this.repositories.values(), ...this.releases.filter((release) => release !== applications)];
+    comeAfter(applications, earlier);
+    if (!this.cascadePause) return;
+    comeAfter(this.cascadePause, earlier);
+    comeAfter(applications, [this.cascadePause]);
   }
 }

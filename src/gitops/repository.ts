@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
-import { repositoryUrl } from '../model/argocd-objects';
 import { withoutUndefined } from '../model/documents';
 import { SECRET_TYPE_LABEL } from '../model/names';
+import { repositoryProblems, repositoryProxy, repositoryUrl } from '../model/repository-rules';
 import * as rules from '../model/rules';
 import { type AwsProvider, DataAwsSsmParameter, SecretV1 } from '../terraform/bindings';
 import { precondition } from '../terraform/blocks';
@@ -18,7 +18,8 @@ const CREDENTIAL_SETS = [
   ['tlsClientCertData', 'tlsClientCertKey'],
   ['gcpServiceAccountKey'],
 ];
-const CREDENTIAL_KEYS = [...CREDENTIAL_SETS.flat(), 'githubAppInstallationID', 'githubAppEnterpriseBaseUrl'];
+const OPTIONAL_KEYS = ['githubAppInstallationID', 'githubAppEnterpriseBaseUrl', 'proxy'];
+const CREDENTIAL_KEYS = [...CREDENTIAL_SETS.flat(), ...OPTIONAL_KEYS];
 
 export enum RepositoryType {
   GIT = 'git',
@@ -85,6 +86,12 @@ export interface RepositoryProps {
   readonly proxy?: string;
 }
 
+function typeOf(url: string): string {
+  const { OCI, GIT } = RepositoryType;
+  if (isToken(url)) return expr`startswith(${url}, "oci://") ? ${OCI} : ${GIT}`;
+  return url.startsWith('oci://') ? OCI : GIT;
+}
+
 /** A Git, Helm or OCI repository, with its credentials. */
 export class Repository extends Construct {
   readonly url: string;
@@ -95,9 +102,11 @@ export class Repository extends Construct {
     const { gitOps, url, credentials, name = id } = props;
     check(this, 'name', name, rules.objectName);
     check(this, 'url', url, repositoryUrl);
+    check(this, 'proxy', props.proxy, repositoryProxy);
+    for (const [key, problem] of repositoryProblems(props, !isToken(url))) refuse(this, key, problem);
     this.url = url;
 
-    const type = props.type ?? (url.startsWith('oci://') ? RepositoryType.OCI : RepositoryType.GIT);
+    const type = props.type ?? typeOf(url);
     const flag = (on: boolean | undefined) => (on ? 'true' : undefined);
     const settings = withoutUndefined({
       name,
@@ -120,13 +129,13 @@ export class Repository extends Construct {
       dependsOn: gitOps._dependsOn,
     });
     if (credentials) this.addCredentials(credentials, settings);
-    gitOps._addRepository(this.secret);
+    gitOps._addRepository(this, name, this.secret);
   }
 
   private addCredentials(credentials: RepositoryCredentials, settings: Record<string, string>): void {
     // try() keeps Terraform's own errors, which could quote the value, out of the output.
     const json = credentials._read(this);
-    const values = expr`try({for key, value in jsondecode(nonsensitive(${json})) : key => format("%s", value)}, {})`;
+    const values = expr`try({for key, value in jsondecode(nonsensitive(sensitive(${json}))) : key => format("%s", value)}, {})`;
     this.secret.addOverride('data', expr`sensitive(merge(${values}, ${settings}))`);
     const keys = expr`keys(${values})`;
     precondition(
@@ -134,8 +143,8 @@ export class Repository extends Construct {
       expr`length(setsubtract(${keys}, ${CREDENTIAL_KEYS})) == 0
         && anytrue([for needed in ${CREDENTIAL_SETS} : length(setsubtract(needed, ${keys})) == 0])`,
       `Argo CD cannot log in to ${this.url} with ${credentials._source}. Store a JSON object with ` +
-        `${CREDENTIAL_SETS.map((set) => set.join(' and ')).join(', or ')}, and no key but these, ` +
-        'githubAppInstallationID and githubAppEnterpriseBaseUrl.',
+        `${CREDENTIAL_SETS.map((set) => set.join(' and ')).join(', or ')}, and no other key but ` +
+        `${OPTIONAL_KEYS.join(', ')}.`,
     );
   }
 }

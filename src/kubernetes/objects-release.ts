@@ -16,6 +16,8 @@ export interface ObjectsReleaseProps {
   readonly provider: HelmProvider;
   /** Called at synth. */
   readonly objects: () => readonly object[];
+  /** Called at synth: CRD names by kind. A field that the cluster's own CRD lacks fails the apply. */
+  readonly checkedCrds?: () => Record<string, string>;
   readonly dependsOn?: ITerraformDependable[];
 }
 
@@ -26,10 +28,10 @@ export function objectsRelease(scope: Construct, id: string, props: ObjectsRelea
     name: shorten(props.name, RELEASE_NAME_LIMIT),
     namespace: text(props.namespace),
     chart: packagedAsset(scope, 'objects-chart'),
-    values: [encode({ objects: later(props.objects) })],
+    values: [encode({ objects: later(props.objects), checkedCrds: props.checkedCrds && later(props.checkedCrds) })],
     wait: false,
     maxHistory: 3,
-    // An interrupted first install leaves a release that the state does not know.
+    // A first install that fails leaves a release that the state does not know.
     upgradeInstall: true,
     dependsOn: props.dependsOn,
   });

@@ -1,9 +1,7 @@
 // Argo CD's own objects, built from the options that constructs and fleet files share.
 import { type Document, mergeDocuments, valueAt } from './documents';
-import { show } from './problems';
-import type { Rule } from './rules';
 
-const CASCADE_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
+export const CASCADE_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 export const DEFAULT_PROJECT = 'default';
 
 interface ObjectOptions {
@@ -112,12 +110,18 @@ export function normalizedName(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9.-]/g, '-');
 }
 
+/** Filters the cluster generator, where a list generator would offer templates no labels, annotations or server. */
+function clustersNamed(names: readonly string[]): Document {
+  return { clusters: {}, selector: { matchExpressions: [{ key: 'name', operator: 'In', values: names }] } };
+}
+
 export function applicationSetObject(name: string, options: SetOptions): ArgoCdObject {
   const goTemplate = options.goTemplate ?? true;
   const parameter = (key: string) => `{{${goTemplate ? '.' : ''}${key}}}`;
-  const elements = options.clusters?.map((cluster) => ({ name: cluster, nameNormalized: normalizedName(cluster) }));
   const generators = options.generators ?? [
-    elements ? { list: { elements } } : { clusters: { selector: { matchLabels: options.clusterSelector } } },
+    options.clusters
+      ? clustersNamed(options.clusters)
+      : { clusters: { selector: { matchLabels: options.clusterSelector } } },
   ];
   // Argo CD refuses a destination with both a name and a server.
   const byServer = [options.template, options.spec?.template].some((template) =>
@@ -147,21 +151,52 @@ export function sourceProblem(spec: unknown): string | undefined {
 }
 
 export function sourcesOf(spec: unknown): unknown[] {
-  return [valueAt(spec, 'sources') ?? valueAt(spec, 'source') ?? []].flat();
+  return [
+    valueAt(spec, 'sources') ?? valueAt(spec, 'source') ?? valueAt(spec, 'sourceHydrator', 'drySource') ?? [],
+  ].flat();
 }
 
-export const repositoryUrl: Rule = (url) => {
-  if (/^[a-z]+:\/\/[^/@]*:[^/@]*@/.test(url)) return 'the address holds a password; move it to credentials';
-  return /^\S+$/.test(url) ? undefined : `${show(url)} is not a repository's address; remove the spaces`;
-};
+/** The spec of an Application, or of those that an ApplicationSet generates. */
+export function workloadOf({ kind, spec }: ArgoCdObject): unknown {
+  return kind === 'ApplicationSet' ? valueAt(spec, 'template', 'spec') : spec;
+}
+
+/** Whether deleting the object deletes workloads, however that was asked for. */
+export function cascades({ kind, metadata, spec }: ArgoCdObject): boolean {
+  const finalizes = (holder: unknown) => String(valueAt(holder, 'finalizers')).includes(CASCADE_FINALIZER);
+  if (kind !== 'ApplicationSet') return kind === 'Application' && finalizes(metadata);
+  return (
+    !valueAt(spec, 'syncPolicy', 'preserveResourcesOnDeletion') || finalizes(valueAt(spec, 'template', 'metadata'))
+  );
+}
+
+export function destinationProblem(spec: unknown): string | undefined {
+  if (!valueAt(spec, 'destination', 'name') || !valueAt(spec, 'destination', 'server')) return undefined;
+  return 'Argo CD refuses a destination with both a name and a server; remove destination.server';
+}
+
+/** The key `syncPolicy` is each Application's, and Argo CD has another of that name for the set. */
+export function setPolicyProblem({ syncPolicy }: SetOptions): string | undefined {
+  if (valueAt(syncPolicy, 'preserveResourcesOnDeletion') !== undefined)
+    return "this is each Application's policy; in place of preserveResourcesOnDeletion, use cascadeDelete";
+  if (valueAt(syncPolicy, 'applicationsSync') !== undefined)
+    return "this is each Application's policy; move applicationsSync to spec.syncPolicy";
+  return undefined;
+}
 
 export function generatorProblem({ clusterSelector, clusters, generators, spec }: SetOptions): string | undefined {
   const given = [clusterSelector, clusters, generators ?? spec?.generators].filter(Boolean);
-  return given.length === 1 ? undefined : 'give exactly one of clusterSelector, clusters and generators';
+  if (given.length !== 1) return 'give exactly one of clusterSelector, clusters and generators';
+  return Array.isArray(given[0]) && given[0].length === 0
+    ? 'the list is empty; add to it, or remove the set'
+    : undefined;
 }
 
 /** Like `sourceProblem`, but a patch or a generator's own template may bring the source. */
-export function templateProblem({ spec }: ArgoCdObject): string | undefined {
-  const completedLater = spec.templatePatch !== undefined || JSON.stringify(spec.generators).includes('"template":');
-  return completedLater ? undefined : sourceProblem(valueAt(spec, 'template', 'spec'));
+export function templateProblem(set: ArgoCdObject): string | undefined {
+  return isCompletedLater(set) ? undefined : sourceProblem(workloadOf(set));
+}
+
+export function isCompletedLater({ spec }: ArgoCdObject): boolean {
+  return spec.templatePatch !== undefined || JSON.stringify(spec.generators).includes('"template":');
 }

@@ -1,5 +1,5 @@
 import { bridgeLabels, type ClusterFacts } from './cluster-metadata';
-import { IN_CLUSTER_NAME, SECRET_TYPE_LABEL } from './names';
+import { IN_CLUSTER_NAME, IN_CLUSTER_SERVER, SECRET_TYPE_LABEL } from './names';
 import type { HubFleet, ResolvedSpoke } from './resolved';
 
 /** A cluster that the fleet registers, as far as it is known at synth. */
@@ -7,6 +7,8 @@ export interface KnownCluster {
   readonly name: string;
   /** Absent when the cluster has no secret, so that no selector matches it. */
   readonly labels?: Record<string, string>;
+  /** Absent when only Terraform knows it. */
+  readonly server?: string;
   readonly project?: string;
   readonly namespaces?: string[];
 }
@@ -37,13 +39,14 @@ export function knownClusters(fleet: HubFleet): KnownCluster[] {
   return [
     {
       name: IN_CLUSTER_NAME,
+      server: IN_CLUSTER_SERVER,
       labels: hub.hasInClusterSecret ? labelsOf(hubFacts(fleet), hub.settings.labels) : undefined,
     },
     ...spokes
       .filter(({ state }) => state === 'active' || state === 'manual')
       .map((spoke) => {
-        const { labels, project, namespaces } = spoke.settings;
-        return { name: spoke.name, labels: labelsOf(factsOf(spoke), labels), project, namespaces };
+        const { labels, project, namespaces, server } = spoke.settings;
+        return { name: spoke.name, labels: labelsOf(factsOf(spoke), labels), server, project, namespaces };
       }),
   ];
 }

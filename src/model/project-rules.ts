@@ -1,5 +1,6 @@
 // Argo CD's own answer to "may this project deploy that, there?", for use at synth.
 import { type Document, valueAt } from './documents';
+import { IN_CLUSTER_SERVER } from './names';
 
 function globToRegExp(glob: string, stopsAtSlash: boolean): RegExp {
   const any = stopsAtSlash ? '[^/]' : '.';
@@ -23,7 +24,7 @@ function matches(pattern: string, value: string, stopsAtSlash = false): boolean 
   return pattern === '*' || globToRegExp(pattern, stopsAtSlash).test(value);
 }
 
-function normalizeRepository(url: string): string {
+export function normalizeRepository(url: string): string {
   const lower = url.trim().toLowerCase();
   const address = /^!?[^/@]+@[^/]+:/.test(lower) && !lower.includes('://') ? lower.replace(':', '/') : lower;
   return address.replace(/\.git$/, '').replace('ssh://', '');
@@ -39,16 +40,34 @@ export function permitsSource(sourceRepos: readonly string[], url: string): bool
   );
 }
 
-/** The server is unknown at synth, so a destination that goes by server counts as matching. */
-export function permitsDestination(destinations: readonly Document[], cluster: string, namespace: string): boolean {
+/** Whether a destination's `server` covers a cluster; `undefined` where only Terraform knows the cluster's address. */
+function coversServer(pattern: string, cluster: Destination): boolean | undefined {
+  if (cluster.server !== undefined) return matches(pattern, cluster.server);
+  if (pattern === '*' || pattern === `!${IN_CLUSTER_SERVER}`) return true;
+  return pattern === '' || pattern === IN_CLUSTER_SERVER ? false : undefined;
+}
+
+interface Destination {
+  readonly name: string;
+  readonly server?: string;
+}
+
+/** An address that is unknown at synth gets the benefit of the doubt. */
+export function permitsDestination(
+  destinations: readonly Document[],
+  cluster: Destination,
+  namespace: string,
+): boolean {
   let permitted = false;
   for (const destination of destinations) {
     const field = (key: string) => String(valueAt(destination, key) ?? '');
-    const nameMatches = matches(field('name'), cluster);
+    const nameMatches = matches(field('name'), cluster.name);
+    const serverMatches = coversServer(field('server'), cluster);
     const namespaceMatches = matches(field('namespace'), namespace);
-    if ((nameMatches || field('server') !== '') && namespaceMatches) permitted = true;
+    if ((nameMatches || serverMatches !== false) && namespaceMatches) permitted = true;
     else if (!nameMatches && denies(field('name'))) return false;
-    else if (!namespaceMatches && denies(field('namespace')) && field('server') === '*') return false;
+    else if (serverMatches === false && denies(field('server')) && namespaceMatches) return false;
+    else if (!namespaceMatches && denies(field('namespace')) && serverMatches) return false;
   }
   return permitted;
 }

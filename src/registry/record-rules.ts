@@ -40,7 +40,7 @@ function connectionFaults(hubServers: string): string[] {
   return [
     fault(expr`contains(["aws", "token"], r.access)`, 'has an access that is neither "aws" nor "token"'),
     fault(matches(field('server'), PATTERNS.server), 'has a server that is not an https address'),
-    expr`try(length(regexall(${IN_CLUSTER_PATTERN}, ${server})) > 0 || contains(${hubServers}, ${server}), false)
+    expr`try(length(regexall(${IN_CLUSTER_PATTERN}, ${server})) > 0 || contains(${hubServers}, regex("^https://[^/]*", ${server})), false)
       ? "points at the hub itself, by its in-cluster address or its endpoint" : ""`,
     fault(
       expr`strcontains(base64decode(r.caData), "-----BEGIN CERTIFICATE-----")`,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { generatorProblem, repositoryUrl } from '../argocd-objects';
+import { generatorProblem } from '../argocd-objects';
+import { repositoryProxy, repositoryUrl } from '../repository-rules';
 import * as rules from '../rules';
 import { annotations, checked, document, labels, section, text, word } from './common';
 
@@ -26,7 +27,7 @@ export const repository = section({
   credentialTemplate: z.boolean().optional().describe('The credentials serve every repository that starts with url'),
   insecure: z.boolean().optional().describe("Do not verify the server's certificate or host key"),
   enableLfs: z.boolean().optional().describe('Fetch Git LFS files'),
-  proxy: word.optional().describe('An HTTP proxy'),
+  proxy: text(repositoryProxy).optional().describe('An HTTP proxy'),
 });
 
 export const project = section({
