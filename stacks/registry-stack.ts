@@ -36,6 +36,7 @@ export class RegistryStack extends AwsStack {
       login: this.login,
       namespace,
       dependsOn: this.registry.ready,
+      checkFields: fleet.hub.settings.checkFields,
     });
     addArgoCdObjects(this.gitOps, fleet.props, this.provider);
   }

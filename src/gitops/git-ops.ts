@@ -29,7 +29,7 @@ export interface GitOpsProps {
   readonly checkFields?: boolean;
 }
 
-/** How long a destroy leaves Argo CD to delete the workloads of an ApplicationSet. */
+/** How long a destroy leaves Argo CD to delete the workloads that asked for it. */
 const CASCADE_PAUSE = '30s';
 
 type Batch = 'default-project' | 'projects' | 'applications';
@@ -91,18 +91,14 @@ export class GitOps extends Construct {
     if (key in objects) refuse(owner, 'name', alreadyThere(kind, metadata.name));
     objects[key] = object;
     if (isDefaultProject(object)) release.takeOwnership = true;
-    if (cascades(object)) this.letCascadeFinish(object, release);
+    if (cascades(object)) this.letCascadeFinish(object);
     return release;
   }
 
   /** A cascade needs its project and its cluster's secret until it ends. */
-  private letCascadeFinish(object: ArgoCdObject, release: Release): void {
+  private letCascadeFinish(object: ArgoCdObject): void {
     this.cascadingProjects.add(valueAt(workloadOf(object), 'project'));
-    if (object.kind === 'Application') {
-      release.wait = true;
-      return;
-    }
-    // Helm can wait only for the set, which is gone at once; its Applications go afterwards.
+    // Not Helm's wait: it cannot see a set's Applications, and it hangs on one whose cluster is out of reach.
     const pause = { destroy_duration: CASCADE_PAUSE };
     this.cascadePause ??= new PlainResource(this, 'CascadePause', 'time_sleep', pause, this._dependsOn);
     this.orderApplicationsLast();

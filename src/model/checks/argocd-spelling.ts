@@ -4,7 +4,7 @@ import { isDocument } from '../documents';
 import { type Findings, type KeyPath, show } from '../problems';
 import { nearest } from '../suggest';
 
-const SOURCE = 'repoURL path chart targetRevision ref name helm kustomize directory plugin';
+const SOURCE = 'repoURL path chart targetRevision tagPrefix ref name helm kustomize directory plugin';
 const RESOURCE = 'group kind name';
 
 /** The fields of each map, or of each list's items, by the key that holds it. */

@@ -49,5 +49,9 @@ export const hub = section({
     .enum(['all', 'own'])
     .optional()
     .describe("Which live secrets the registry's plan looks at. own needs no Node.js on the runner. Default: all"),
+  checkFields: z
+    .boolean()
+    .optional()
+    .describe("Refuse fields that the hub's Argo CD CRDs lack; it needs the right to read CRDs. Default: true"),
   argocd: argocd.optional().describe('The Helm release'),
 });

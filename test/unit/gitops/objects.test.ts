@@ -11,7 +11,8 @@ import {
 import { applicationObject, applicationSetObject, cascades, projectObject } from '../../../src/model/argocd-objects';
 import { baseValues } from '../../../src/model/chart-values';
 import { permitsSource } from '../../../src/model/project-rules';
-import { GIT, source } from './support';
+import { RegistryStack } from '../../../stacks';
+import { fleetWith, GIT, source } from './support';
 
 const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 
@@ -93,6 +94,7 @@ test('a cascading set holds its project, and pauses a destroy before the project
   new AppProject(stack, 'shop', { gitOps });
   const [[id, pause]] = Object.entries(resources().time_sleep);
   expect(release('projects').values[0]).toContain(FINALIZER);
+  expect(release('applications').wait).toBe(false);
   expect(release('applications').depends_on).toContain(`time_sleep.${id}`);
   expect(pause.depends_on).toEqual([expect.stringMatching(/^helm_release.GitOps_projects/)]);
 });
@@ -122,4 +124,10 @@ test('high availability replicates the servers and Redis, and only shards adds c
   expect(values).toMatchObject({ 'redis-ha': { enabled: true }, server: { replicas: 2 }, repoServer: { replicas: 2 } });
   expect(values.controller).toBeUndefined();
   expect(baseValues({ shards: 3 }).controller).toEqual({ replicas: 3 });
+});
+
+test("a fleet's hub.checkFields reaches the chart", () => {
+  const synth = (hub) => Testing.synth(new RegistryStack(new App(), fleetWith({ hub, lockDefaultProject: true })));
+  expect(synth({})).toContain('appprojects.argoproj.io');
+  expect(synth({ checkFields: false })).not.toContain('appprojects.argoproj.io');
 });
