@@ -4,7 +4,7 @@ import { HubRecord } from '../src/handoff/hub-record';
 import { Registrar } from '../src/handoff/registrar';
 import { ArgoCdHub, type IHub } from '../src/hub/argocd-hub';
 import { HubIdentity } from '../src/hub/identity';
-import { ArgoCdInstallation } from '../src/hub/installation';
+import { ArgoCdInstallation, forgetRelease } from '../src/hub/installation';
 import { manageOidcProvider } from '../src/hub/irsa';
 import type { PodIdentityAgent } from '../src/hub/pod-identity';
 import { RoleRef } from '../src/hub/roles';
@@ -83,6 +83,7 @@ export class HubStack extends AwsStack {
       annotateServiceAccounts: settings.annotateServiceAccounts,
       propagationSeconds: settings.propagationSeconds,
     });
+    if (!installs) forgetRelease(hub);
     if (fleet.hub.identity !== 'irsa') manageOidcProvider(hub, this.cluster, settings.oidcProvider === 'create');
     for (const account of fleetAccounts(fleet))
       hub.allowSpokeRoles(organization ? '*' : account, iamOptionsOf(fleet, account));

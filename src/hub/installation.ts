@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
-import { type ITerraformDependable, TerraformAsset, TerraformOutput } from 'cdktf';
+import { type ITerraformDependable, TerraformAsset, TerraformOutput, TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import type { ClusterLogin } from '../kubernetes/cluster-login';
 import {
@@ -18,6 +18,7 @@ import {
 import { mergeDocuments, unique } from '../model/documents';
 import { ROLE_ANNOTATION } from '../model/names';
 import { KubernetesAnnotations, Release } from '../terraform/bindings';
+import { forgetAddresses } from '../terraform/blocks';
 import { encode, text } from '../terraform/encode';
 import { refuse } from '../terraform/refuse';
 
@@ -111,6 +112,12 @@ function installChart(scope: Construct, options: HelmInstallationOptions, contex
     values: [encode(mergeDocuments(baseValues(options), identityValues, values))],
     dependsOn: context.dependsOn,
   });
+}
+
+/** Lets go of a release that an earlier apply installed: saying that Argo CD is already there must not uninstall it. */
+export function forgetRelease(hub: Construct): void {
+  const placeholder = new Construct(hub, 'Release');
+  forgetAddresses(placeholder, 'Forgotten', [`helm_release.${TerraformStack.of(hub).getLogicalId(placeholder.node)}`]);
 }
 
 function joinExisting(scope: Construct, names: Record<string, string>, context: InstallContext): undefined {

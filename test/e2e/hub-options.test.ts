@@ -1,6 +1,6 @@
 import { schemas, startRig } from '../rig';
 import { documentOf, fleetOf, resourcesOf, synth } from '../unit/core/support';
-import { fleetOn, HUB_ACCOUNT, SHOP_ACCOUNT } from './support/fleet';
+import { actionsOf, fleetOn, HUB_ACCOUNT, SHOP_ACCOUNT } from './support/fleet';
 
 const ORGANIZATION = 'o-a1b2c3d4e5';
 const MEMBER = '444444444444';
@@ -75,6 +75,12 @@ test('liveCheck: own runs no script, and still guards its own secrets', async ()
   const plan = await project.plan('acme-registry');
   expect(plan.code).toBe(1);
   expect(plan.text).toContain(`${Name} is gone, but its cluster's secret is live`);
+});
+
+test('setting install: false on a hub that we installed leaves Argo CD in place', async () => {
+  await project.synth({ fleet: { ...fleet, hub: { ...fleet.hub, argocd: { install: false } } } });
+  const actions = await actionsOf(await project.plan('acme-hub'));
+  expect(actions.filter((action) => action.includes('helm_release'))).toEqual([expect.stringMatching(/^forget /)]);
 });
 
 (schemas.available ? test : test.skip)("every Helm values key that we set exists in the real chart's values", () => {
