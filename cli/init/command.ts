@@ -80,7 +80,7 @@ export async function init(folder: string, flags: Answers): Promise<void> {
 
   const steps = [
     ...(resolve(folder) === process.cwd() ? [] : [shell`cd ${folder}`]),
-    'npm install',
+    "npm install <this package's tarball or git URL>",
     ...(answers.hub === undefined && !keepsFleet ? [`# put your own hub in ${FLEET_FILE}`] : []),
     ...['npx argocd-fleet add-cluster', 'npm test', 'npx cdktf synth'],
   ];
