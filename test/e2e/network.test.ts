@@ -1,37 +1,38 @@
+// All in one account, since moto cannot share a transit gateway. The unit tests check which account gets which route.
 import { startRig } from '../rig';
-import { fleetOn, HUB_ACCOUNT, SHOP_ACCOUNT } from './support/fleet';
+import { fleetOn, HUB_ACCOUNT } from './support/fleet';
 
 const [HUB_CIDR, SPOKE_CIDR] = ['10.0.0.0/16', '10.1.0.0/16'];
-const NETWORKS = [`network-${HUB_ACCOUNT}-eu-west-1`, `network-${SHOP_ACCOUNT}-eu-west-1`];
+const NETWORK = `network-${HUB_ACCOUNT}-eu-west-1`;
 
 let rig, fleet, project, hubVpc, spokeVpc, gateway, groups;
-const ec2 = (account = HUB_ACCOUNT) => rig.aws(account).ec2;
+const ec2 = () => rig.aws().ec2;
 
 beforeAll(async () => {
   rig = await startRig({ clusters: { control: {} } });
   hubVpc = await rig.createVpc({ cidr: HUB_CIDR });
-  spokeVpc = await rig.createVpc({ account: SHOP_ACCOUNT, cidr: SPOKE_CIDR });
+  spokeVpc = await rig.createVpc({ cidr: SPOKE_CIDR });
   groups = {};
   for (const id of ['shop', 'blog']) {
     const group = { GroupName: id, Description: id, VpcId: spokeVpc.vpcId };
-    groups[id] = (await ec2(SHOP_ACCOUNT).createSecurityGroup(group)).GroupId;
+    groups[id] = (await ec2().createSecurityGroup(group)).GroupId;
     const vpc = { ...spokeVpc, clusterSecurityGroupId: groups[id] };
     const endpoint = { endpointPublicAccess: false, endpointPrivateAccess: true };
-    await rig.addCluster(id, { account: SHOP_ACCOUNT, paper: true, vpc, ...endpoint });
+    await rig.addCluster(id, { paper: true, vpc, ...endpoint });
   }
 
   const { TransitGatewayId } = (await ec2().createTransitGateway({})).TransitGateway;
-  const side = async ({ vpcId: VpcId, subnetIds: SubnetIds, routeTableIds, cidr }, account) => ({
+  const side = async ({ vpcId: VpcId, subnetIds: SubnetIds, routeTableIds, cidr }) => ({
     cidrs: [cidr],
     routeTables: routeTableIds,
-    attachment: (await ec2(account).createTransitGatewayVpcAttachment({ TransitGatewayId, VpcId, SubnetIds }))
+    attachment: (await ec2().createTransitGatewayVpcAttachment({ TransitGatewayId, VpcId, SubnetIds }))
       .TransitGatewayVpcAttachment.TransitGatewayAttachmentId,
     gatewayRouteTable: (await ec2().createTransitGatewayRouteTable({ TransitGatewayId })).TransitGatewayRouteTable
       .TransitGatewayRouteTableId,
   });
-  gateway = { id: TransitGatewayId, hub: await side(hubVpc, HUB_ACCOUNT), spoke: await side(spokeVpc, SHOP_ACCOUNT) };
+  gateway = { id: TransitGatewayId, hub: await side(hubVpc), spoke: await side(spokeVpc) };
 
-  fleet = fleetOn(rig, { spokeDefaults: { account: 'prod' }, spokes: { shop: {}, blog: {} } });
+  fleet = fleetOn(rig, { spokes: { shop: {}, blog: {} } });
   project = rig.project({ fleet });
   await deploy('hub');
 });
@@ -44,7 +45,7 @@ async function deploy(...stacks) {
 
 async function ingress(id) {
   const Filters = [{ Name: 'group-id', Values: [groups[id]] }];
-  const { SecurityGroupRules } = await ec2(SHOP_ACCOUNT).describeSecurityGroupRules({ Filters });
+  const { SecurityGroupRules } = await ec2().describeSecurityGroupRules({ Filters });
   const source = (rule) => rule.CidrIpv4 ?? rule.CidrIpv6 ?? rule.ReferencedGroupInfo.GroupId;
   return SecurityGroupRules.filter((rule) => !rule.IsEgress)
     .map((rule) => `${rule.IpProtocol} ${rule.FromPort}-${rule.ToPort} ${source(rule)}`)
@@ -54,11 +55,8 @@ async function ingress(id) {
 /** The routes through the gateway: of each side's two subnets, then of that side's table in the gateway. */
 async function routes() {
   const found = [];
-  for (const [side, account] of [
-    [gateway.hub, HUB_ACCOUNT],
-    [gateway.spoke, SHOP_ACCOUNT],
-  ]) {
-    const { RouteTables } = await ec2(account).describeRouteTables({ RouteTableIds: side.routeTables });
+  for (const side of [gateway.hub, gateway.spoke]) {
+    const { RouteTables } = await ec2().describeRouteTables({ RouteTableIds: side.routeTables });
     const Filters = [{ Name: 'state', Values: ['active'] }];
     const { Routes } = await ec2().searchTransitGatewayRoutes({
       TransitGatewayRouteTableId: side.gatewayRouteTable,
@@ -89,14 +87,14 @@ test('a private endpoint with no path is a warning at plan', async () => {
 });
 
 test('two spokes in one VPC each get their port, and share the routes', async () => {
-  fleet.spokeDefaults.network = { transitGateway: gateway };
+  fleet.spokeDefaults = { network: { transitGateway: gateway } };
   fleet.spokes.blog.network = { allowFrom: ['10.0.4.0/24', '2001:db8::/56', groups.shop] };
-  await deploy('spoke-shop', 'spoke-blog', ...NETWORKS);
+  await deploy('spoke-shop', 'spoke-blog', NETWORK);
 
   expect(await ingress('shop')).toEqual([`tcp 443-443 ${HUB_CIDR}`]);
   expect(await ingress('blog')).toEqual(fleet.spokes.blog.network.allowFrom.map((source) => `tcp 443-443 ${source}`));
   expect(await routes()).toEqual(bothDirections());
-  for (const stack of ['spoke-shop', ...NETWORKS]) {
+  for (const stack of ['spoke-shop', NETWORK]) {
     const { code, text } = await project.plan(`acme-${stack}`);
     expect([code, text]).toEqual([0, expect.not.stringContaining('is private')]);
   }
@@ -104,13 +102,13 @@ test('two spokes in one VPC each get their port, and share the routes', async ()
 
 test('retiring one closes its port, and leaves the routes to the other', async () => {
   fleet.spokes.blog.state = 'retired';
-  await deploy('spoke-blog', ...NETWORKS);
+  await deploy('spoke-blog', NETWORK);
   expect(await ingress('blog')).toEqual([]);
   expect(await routes()).toEqual(bothDirections());
 });
 
 test('destroy removes the rule and the routes', async () => {
-  for (const stack of ['spoke-shop', ...NETWORKS]) await project.destroy(`acme-${stack}`);
+  for (const stack of ['spoke-shop', NETWORK]) await project.destroy(`acme-${stack}`);
   expect(await ingress('shop')).toEqual([]);
   expect(await routes()).toEqual([]);
 });
@@ -125,7 +123,7 @@ test('the construct takes a group and a route table that the same apply creates'
     const app = new App();
     const stack = new TerraformStack(app, 'path');
     const hubProvider = new AwsProvider(stack, 'hub', { alias: 'hub' });
-    const provider = new AwsProvider(stack, 'aws', { assumeRole: [{ roleArn: '${rig.deployRole(SHOP_ACCOUNT)}' }] });
+    const provider = new AwsProvider(stack, 'aws');
     const group = new SecurityGroup(stack, 'group', { vpcId: '${spokeVpc.vpcId}' });
     const table = new RouteTable(stack, 'table', { vpcId: '${spokeVpc.vpcId}' });
     const gateway = ${JSON.stringify(gateway)};
