@@ -4,7 +4,8 @@ import * as rules from '../model/rules';
 import { shortHash } from '../model/names';
 import { DataAwsEksClusterAuth, HelmProvider, KubernetesProvider } from '../terraform/bindings';
 import { expr, text } from '../terraform/encode';
-import { check } from '../terraform/refuse';
+import { pathFromStack } from '../terraform/paths';
+import { check, refuse } from '../terraform/refuse';
 import { type AwsLogin, effectiveLogin, type ExecCommand, getTokenCommand } from './aws-login';
 import type { EksClusterRef } from './eks-cluster-ref';
 
@@ -24,7 +25,7 @@ export interface EksLoginOptions extends AwsLogin {
 }
 
 export interface KubeconfigLoginOptions {
-  /** The file, on the machine that runs Terraform: absolute, or starting with `~`. */
+  /** The file, on the machine that runs Terraform: absolute, from `~`, or from the folder that synth runs in. */
   readonly path: string;
   /** @default - the file's current context */
   readonly context?: string;
@@ -40,6 +41,25 @@ export interface Connection {
   readonly configContext?: string;
 }
 
+/**
+ * Without its kubeconfig, or without a current context, the Kubernetes provider only warns and then calls localhost.
+ * It does stop at a context that does not exist, so those cases get one whose name says what is wrong.
+ */
+function kubeconfigOrError({
+  configPath,
+  configContext,
+}: Connection): Pick<Connection, 'configPath' | 'configContext'> {
+  if (configPath === undefined) return {};
+  const file = expr`pathexpand(${configPath})`;
+  const noCurrent = `(${configPath} has no current context; name one as context)`;
+  const context = configContext ?? expr`try(coalesce(yamldecode(file(${file}))["current-context"]), ${noCurrent})`;
+  const noFile = `(there is no kubeconfig at ${expr`abspath(${file})`}; correct its path)`;
+  return {
+    configPath: expr`fileexists(${file}) ? ${configPath} : null`,
+    configContext: expr`fileexists(${file}) ? ${context} : ${noFile}`,
+  };
+}
+
 /** Terraform's way into one cluster. Its providers have aliases, so no resource can fall back to localhost. */
 export class ClusterLogin extends Construct {
   static eks(scope: Construct, id: string, cluster: EksClusterRef, options: EksLoginOptions = {}): ClusterLogin {
@@ -47,7 +67,10 @@ export class ClusterLogin extends Construct {
   }
 
   static kubeconfig(scope: Construct, id: string, options: KubeconfigLoginOptions): ClusterLogin {
-    return new ClusterLogin(scope, id, () => ({ configPath: options.path, configContext: options.context }));
+    return new ClusterLogin(scope, id, (self) => {
+      if (!options.path) refuse(self, 'path', 'the kubeconfig has no path; give one, such as ~/.kube/config');
+      return { configPath: pathFromStack(self, options.path), configContext: options.context };
+    });
   }
 
   /** @internal */
@@ -90,6 +113,7 @@ export class ClusterLogin extends Construct {
     return (this.kubernetesProvider ??= new KubernetesProvider(this, 'Kubernetes', {
       alias: this.alias,
       ...settings,
+      ...kubeconfigOrError(this._connection),
       exec: exec && [exec],
       // Argo CD writes these to cluster secrets by itself.
       ignoreLabels: ['^argocd[.]argoproj[.]io/kubernetes-version'],

@@ -184,6 +184,18 @@ describe('tokens', () => {
   });
 });
 
+test.each([
+  ['is missing', { path: 'missing', context: 'edge' }, /there is no kubeconfig at \S+\/missing; correct its path/],
+  ['has no current context', { path: 'empty' }, /empty has no current context; name one/],
+  ['lacks the context', { path: 'edge.kubeconfig', context: 'typo' }, /context "typo" does not exist/],
+])('a kubeconfig that %s stops the plan', async (_, kubeconfig, message) => {
+  // A spoke with no state, whose plan calls no API server.
+  const spokes = { fresh: { ...fleet.spokes.edge, kubeconfig } };
+  await project.synth({ fleet: { ...fleet, spokes }, files: { empty: 'kind: Config\n' } });
+  const { code, text } = await project.plan('acme-spoke-fresh');
+  expect([code, text]).toEqual([1, expect.stringMatching(message)]);
+});
+
 describe('switching the identity', () => {
   const HUB_ROLE = 'argocd-acme.hub';
   const fingerprints = async () => {

@@ -23,14 +23,15 @@ describe('AwsAuth', () => {
     const provisioners = resourcesOf(configOf(create({}).stack), 'terraform_data').flatMap((each) => each.provisioner);
     const script = { interpreter: ['node', expect.stringMatching(/^\.\/assets\/.+\/main\.cjs$/)] };
     expect(provisioners.map((each) => each['local-exec'])).toMatchObject([
-      { ...script, command: 'remove', when: 'destroy' },
       { ...script, command: 'add' },
+      { ...script, command: 'remove', when: 'destroy' },
     ]);
   });
 
   test("logs in as the cluster's provider unless told otherwise", () => {
     const settings = { profile: 'ops', assumeRole: [{ roleArn: role('terraform'), externalId: 'x1' }] };
-    const inputOf = (props) => resourcesOf(configOf(create(props, settings).stack), 'terraform_data')[0].input;
+    const inputOf = (props) =>
+      resourcesOf(configOf(create(props, settings).stack), 'terraform_data').find(({ input }) => input).input;
     expect(inputOf({})).toContain(`{"deployRole" = "${role('terraform')}", "externalId" = "x1", "profile" = "ops"}`);
     expect(inputOf({ login: { profile: 'other' } })).toContain('"login" = {"profile" = "other"}');
   });

@@ -121,6 +121,19 @@ describe('network', () => {
     });
   });
 
+  test("each side's table in the gateway leads to the other side's attachment", () => {
+    const config = configOf(fleetWith({ shop: { network: through() } }).networks[0]);
+    const routes = resourcesOf(config, 'aws_ec2_transit_gateway_route').map((route) =>
+      [route.transit_gateway_route_table_id, route.destination_cidr_block, route.transit_gateway_attachment_id].join(
+        ' ',
+      ),
+    );
+    expect(routes.sort()).toEqual([
+      'tgw-rtb-aaaaaaaa 10.1.0.0/16 tgw-attach-bbbbbbbb',
+      'tgw-rtb-bbbbbbbb 10.0.0.0/16 tgw-attach-aaaaaaaa',
+    ]);
+  });
+
   test("a gateway in the spoke's account is reached with the spoke's login", () => {
     const fleet = fleetWith({ shop: { ...inProd, network: through({ account: PROD }) } });
     expect(tablesByLogin(fleet)[role('terraform')]).toEqual(['rtb-bbbbbbbb', 'tgw-rtb-aaaaaaaa', 'tgw-rtb-bbbbbbbb']);
