@@ -181,7 +181,7 @@ describe('the Cluster', () => {
 
   test.each([
     [undefined, 'Prune=false,Delete=false', undefined],
-    [false, undefined, ['resources-finalizer.argocd.argoproj.io']],
+    [false, undefined, ['resources-finalizer.argocd.argoproj.io/background']],
   ])('with deletionProtection %s', (deletionProtection, options, finalizers) => {
     const { find } = render({ deletionProtection });
     for (const kind of ['Cluster', 'AntreaConfig']) {

@@ -9,6 +9,9 @@ import { fitName, helperMetadata, isProtected, POD_SECURITY_LABEL } from './obje
 // Argo CD may put an Application's name in a label.
 const NAME_LIMIT = 63;
 
+// In the foreground, the garbage collector would take the Cluster's parts before Cluster API could remove them in order.
+const CASCADE_FINALIZER = 'resources-finalizer.argocd.argoproj.io/background';
+
 // Bounded, because a sync that is retrying holds back the commit that would mend it.
 const retry = (limit: number) => ({ limit, backoff: { duration: '10s', factor: 2, maxDuration: '3m' } });
 
@@ -30,7 +33,7 @@ function supervisorApplication(cluster: Cluster, name: string, source: Source, a
   const metadata = {
     // Compares with what the API server would store, so that what the Supervisor's webhooks add is not drift.
     annotations: { 'argocd.argoproj.io/compare-options': 'ServerSideDiff=true,IncludeMutationWebhook=true' },
-    finalizers: isProtected(cluster) ? undefined : ['resources-finalizer.argocd.argoproj.io'],
+    finalizers: isProtected(cluster) ? undefined : [CASCADE_FINALIZER],
   };
   return application(cluster, name, { source, destination: { server, namespace }, syncPolicy }, metadata);
 }

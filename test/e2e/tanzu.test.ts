@@ -1,0 +1,315 @@
+// One API server stands in for the Supervisor and another for the new cluster. The tests run in order.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+import { eventually, schemas, startRig } from '../rig';
+import { writeFiles } from '../rig/files';
+import { AKO, EVERYTHING, MINIMAL } from '../unit/tanzu/fixtures';
+import { base64, issueKubeconfig, keepV1beta1Fields, runCronJob, serveCharts } from './support/tanzu';
+
+const NS = 'ns-1';
+const STACK = 'acme-tanzu-dc1';
+const CLUSTERS = 'clusters.cluster.x-k8s.io';
+const WAIT = { timeout: 240_000, interval: 1000 };
+const GIT_PASSWORD = 'git-pa$$word';
+
+let rig, supervisor, workload, repo, charts, project, argocd, clusters, issued;
+
+const fleet = () => ({
+  name: 'acme',
+  tanzu: {
+    dc1: {
+      supervisor: { namespace: NS, kubeconfig: { path: supervisor.kubeconfig } },
+      git: { url: repo.url, revision: 'main', directory: repo.dir, credentials: { variable: 'git' } },
+      registration: { image: 'registry.example.com/kubectl:1.34' },
+      defaults: MINIMAL,
+      clusters,
+    },
+  },
+});
+
+const secret = (name, stringData) => ({
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { name, namespace: NS },
+  stringData,
+});
+const register = () => runCronJob(rig, supervisor, 'tkc-1-registration', NS);
+const live = (name) => supervisor.get(CLUSTERS, name, NS);
+const applications = async () => (await supervisor.list('applications', NS)).map(({ metadata }) => metadata.name);
+
+async function playClusterApi() {
+  issued = await issueKubeconfig(workload);
+  await supervisor.apply(secret('tkc-1-kubeconfig', { value: issued.text }));
+}
+
+async function commit() {
+  await project.synth({ fleet: fleet() });
+  await repo.commit();
+}
+
+beforeAll(async () => {
+  const crds = ['argocd', 'argocds.argoproj.io', CLUSTERS, 'cni.tanzu.vmware.com'];
+  rig = await startRig({
+    aws: false,
+    // Argo CD deletes in the foreground, which takes the garbage collector.
+    clusters: {
+      supervisor: { namespaces: [NS], crds, controllerManager: true },
+      workload: { crds: ['crd.antrea.io'], controllerManager: true },
+    },
+  });
+  [supervisor, workload] = [rig.cluster('supervisor'), rig.cluster('workload')];
+  await keepV1beta1Fields(supervisor);
+  [repo, charts] = await Promise.all([rig.gitRepo(), serveCharts(rig, { ako: '2.1.1', gatekeeper: '3.23.0' })]);
+  clusters = {
+    'tkc-1': {
+      apiVersion: 'v1beta2',
+      labels: { environment: 'prod', numeric: '010' },
+      nodePools: { general: { replicas: 2 } },
+      antrea: { featureGates: { FlowExporter: true } },
+      ako: { ...AKO, repoURL: charts.url },
+      gatekeeper: { podSecurity: 'baseline', repoURL: charts.url },
+      isolateNamespaces: true,
+    },
+    old: { class: 'tanzukubernetescluster', controlPlane: 1 },
+  };
+  const env = { TF_VAR_git: JSON.stringify({ username: 'argocd', password: GIT_PASSWORD }) };
+  project = rig.project({ fleet: fleet(), env });
+});
+
+afterAll(async () => {
+  charts?.stop();
+  await rig?.stop();
+});
+
+test('after a deploy and a commit, Argo CD creates the AntreaConfig and then the Cluster', async () => {
+  expect(await project.cdktf('deploy', '*')).toMatchObject({ code: 0 });
+  await repo.commit();
+  expect(await supervisor.get('argocds.argoproj.io', 'argocd', NS)).toBeDefined();
+  const repositories = await supervisor.list('secret', NS, 'argocd.argoproj.io/secret-type=repository');
+  expect(repositories.map(({ data }) => data.url).sort()).toEqual([repo.url, charts.url].map(base64).sort());
+  expect(repositories.map(({ data }) => data.password)).toContain(base64(GIT_PASSWORD));
+
+  argocd = await rig.startArgoCd('supervisor', { namespace: NS });
+  for (const name of ['tkc-1', 'old', 'tkc-1.addons']) await argocd.waitForSync(name);
+  const antrea = await supervisor.get('antreaconfig', 'tkc-1-antrea-package', NS);
+  const cluster = await live('tkc-1');
+  expect(antrea.spec.antrea.config.featureGates.FlowExporter).toBe(true);
+  expect(cluster.spec.topology.classRef.name).toBe(MINIMAL.class);
+  expect(Number(antrea.metadata.resourceVersion)).toBeLessThan(Number(cluster.metadata.resourceVersion));
+  expect((await live('old')).spec.topology.controlPlane.replicas).toBe(1);
+});
+
+test('the script waits for a kubeconfig, and registers nothing from a bad one', async () => {
+  expect(await register()).toMatchObject({ code: 0, stdout: expect.stringContaining('has not written') });
+  const { text, tls } = await issueKubeconfig(workload);
+  for (const [value, message] of [
+    [`${text}\n\t${tls.keyData}: [`, 'holds no readable kubeconfig'],
+    [text.replace(/ +client-key-data: .*\n/, ''), 'lacks an inline CA, client certificate or key'],
+    [text.replace(workload.endpoint, 'http://127.0.0.1:1'), 'has no https:// server address'],
+  ]) {
+    await supervisor.apply(secret('tkc-1-kubeconfig', { value }));
+    expect(await register()).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(message) });
+  }
+  expect(await supervisor.clusterSecrets(NS)).toEqual({});
+});
+
+test("the script registers the cluster, and says what Avi's Secret lacks", async () => {
+  await playClusterApi();
+  await supervisor.apply(secret('avi-credentials', { username: 'avi', password: '' }));
+  expect(await register()).toMatchObject({ code: 1, stderr: expect.stringContaining('password or authtoken') });
+  expect((await supervisor.clusterSecrets(NS))['tkc-1']).toMatchObject({
+    server: workload.endpoint,
+    config: { tlsClientConfig: issued.tls },
+    metadata: { labels: { environment: 'prod', numeric: '010' } },
+  });
+});
+
+test("it delivers Avi's credentials, and prints no secret", async () => {
+  const credentials = { username: 'avi', password: 'a "$(b)" \\ `c`\n', certificateAuthorityData: 'ca' };
+  await supervisor.apply(secret('avi-credentials', credentials));
+  const { code, stdout, stderr } = await register();
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(/^(\S+ serverside-applied\n){3}$/);
+  expect(await workload.secretData('avi-secret', 'avi-system')).toEqual(credentials);
+});
+
+test('its service account can reach no other secret', async () => {
+  const token = await supervisor.serviceAccountToken(NS, 'tkc-1-registration');
+  const path = `/api/v1/namespaces/${NS}/secrets`;
+  const responses = await Promise.all([
+    supervisor.request('GET', path, { token }),
+    supervisor.request('GET', `${path}/old-kubeconfig`, { token }),
+    supervisor.request('GET', `${path}/old-argocd-cluster`, { token }),
+    supervisor.request('POST', path, { token, body: secret('new', {}) }),
+    supervisor.request('DELETE', `${path}/tkc-1-kubeconfig`, { token }),
+  ]);
+  expect(responses.map(({ status }) => status)).toEqual([403, 403, 403, 403, 403]);
+});
+
+test('Argo CD syncs the network policy and the charts into the new cluster', async () => {
+  for (const name of ['policies', 'ako', 'gatekeeper']) await argocd.waitForSync(`tkc-1.${name}`);
+  expect((await workload.get('clusternetworkpolicies', 'isolate-namespaces')).spec.tier).toBe('securityops');
+  expect((await workload.get('assignmetadata', 'default-pod-security')).spec.parameters.assign.value).toBe('baseline');
+  const values = JSON.parse((await workload.get('configmap', 'ako', 'avi-system')).data.values);
+  expect(values.ControllerSettings.serviceEngineGroupName).toBe('seg-1');
+  const { labels } = (await workload.get('namespace', 'avi-system')).metadata;
+  expect(labels['pod-security.kubernetes.io/enforce']).toBe('baseline');
+});
+
+test('a change of replicas fails the check, is one line in Git and reaches the Cluster', async () => {
+  clusters['tkc-1'].nodePools.general.replicas = 5;
+  const check = await project.synth({ fleet: fleet(), env: { FLEET_RENDER: 'check' }, check: false });
+  expect(check).toMatchObject({ code: 1, stderr: expect.stringMatching(/outdated: clusters\/tkc-1\/cluster.yaml\n$/) });
+  await commit();
+  const { stdout } = await rig.run('git', ['show', '--numstat', '--format='], { cwd: repo.dir });
+  expect(stdout).toBe('1\t1\tclusters/tkc-1/cluster.yaml\n');
+  await argocd.waitForSync('tkc-1');
+  expect((await live('tkc-1')).spec.topology.workers.machineDeployments[0].replicas).toBe(5);
+  await project.synth({ hcl: true });
+  expect(await project.plan(STACK)).toMatchObject({ code: 0 });
+});
+
+test('a rotated kubeconfig reaches the cluster secret', async () => {
+  const before = issued.tls;
+  await playClusterApi();
+  expect((await register()).code).toBe(0);
+  expect(issued.tls.certData).not.toBe(before.certData);
+  expect((await supervisor.clusterSecrets(NS))['tkc-1'].config.tlsClientConfig).toEqual(issued.tls);
+});
+
+test('the last policy is pruned, and a removed add-on keeps running', async () => {
+  Object.assign(clusters['tkc-1'], { isolateNamespaces: false, gatekeeper: undefined });
+  await commit();
+  for (const name of ['addons', 'policies']) await argocd.waitForSync(`tkc-1.${name}`);
+  expect(await workload.list('clusternetworkpolicies')).toEqual([]);
+  expect(await applications()).not.toContain('tkc-1.gatekeeper');
+  expect(await workload.get('configmap', 'gatekeeper', 'gatekeeper-system')).toBeDefined();
+});
+
+test('two steps delete a cluster on purpose, with all that served it', async () => {
+  clusters.old.deletionProtection = false;
+  await commit();
+  await project.apply(STACK);
+  await argocd.waitForSync('old');
+  expect((await live('old')).metadata.deletionTimestamp).toBeUndefined();
+
+  delete clusters.old;
+  await commit();
+  await project.apply(STACK);
+  await eventually(async () => !(await applications()).some((name) => name.startsWith('old')), WAIT);
+  expect((await supervisor.list(CLUSTERS, NS)).map(({ metadata }) => metadata.name)).toEqual(['tkc-1']);
+  for (const kind of ['cronjob', 'role', 'serviceaccount', 'secret']) {
+    expect(await supervisor.list(kind, NS, 'argocd-fleet/cluster=old')).toEqual([]);
+  }
+});
+
+test('those applies kept the other cluster registered, and its key is in neither the state nor Git', async () => {
+  expect((await supervisor.clusterSecrets(NS))['tkc-1'].config.tlsClientConfig).toEqual(issued.tls);
+  expect(project.state(STACK).text).not.toMatch(/tlsClientConfig|eyJ0bHNDbGllbnRDb25maWci/);
+  const history = (await rig.run('git', ['log', '--patch'], { cwd: repo.dir })).stdout;
+  expect(history).toContain('kind: Cluster');
+  for (const text of [issued.tls.keyData, GIT_PASSWORD]) expect(history).not.toContain(text);
+});
+
+test('neither a destroy, a prune, a removed folder nor a deleted Application deletes the Cluster', async () => {
+  const { uid } = (await live('tkc-1')).metadata;
+  const expectUntouched = async () => {
+    const { metadata } = await live('tkc-1');
+    expect([metadata.uid, metadata.deletionTimestamp]).toEqual([uid, undefined]);
+    expect(await supervisor.get('antreaconfig', 'tkc-1-antrea-package', NS)).toBeDefined();
+  };
+
+  await project.destroy(STACK);
+  expect(await applications()).not.toContain('tkc-1');
+  expect(await supervisor.clusterSecrets(NS)).toEqual({});
+  await expectUntouched();
+  // A new deploy takes the cluster back.
+  await project.apply(STACK);
+  await argocd.waitForSync('tkc-1');
+  expect((await register()).code).toBe(0);
+
+  const revision = await repo.commit({
+    'clusters/tkc-1/cluster.yaml': null,
+    'clusters/tkc-1/antrea-config.yaml': null,
+  });
+  await supervisor.patch('application', 'tkc-1', NS, { operation: { sync: { prune: true, revision } } });
+  await eventually(async () => {
+    const { syncResult } = (await supervisor.get('application', 'tkc-1', NS)).status.operationState;
+    expect(syncResult.resources.find(({ kind }) => kind === 'Cluster').status).toBe('PruneSkipped');
+  }, WAIT);
+  await expectUntouched();
+
+  clusters = {};
+  await commit();
+  expect(readdirSync(repo.dir)).toEqual(['.git']);
+  await argocd.waitForFailure('tkc-1', 'app path does not exist');
+  await expectUntouched();
+
+  // As `argocd app delete` does.
+  const finalizers = ['resources-finalizer.argocd.argoproj.io'];
+  await supervisor.patch('application', 'tkc-1', NS, { metadata: { finalizers } });
+  await supervisor.remove('application', 'tkc-1', NS);
+  await eventually(async () => !(await applications()).includes('tkc-1'), WAIT);
+  await expectUntouched();
+  await argocd.stop();
+});
+
+describe('the rendered objects', () => {
+  let objects;
+  beforeAll(async () => {
+    const variants = Object.fromEntries(
+      ['v1beta1', 'v1beta2'].flatMap((apiVersion) => [
+        [`bare-${apiVersion}`, { ...MINIMAL, apiVersion, deletionProtection: false }],
+        ...['legacy', 'generic'].map((each) => [
+          `${each}-${apiVersion}`,
+          { ...EVERYTHING, apiVersion, classVariables: each },
+        ]),
+      ]),
+    );
+    const site = (namespace, registration) => ({
+      supervisor: { namespace, kubeconfig: { path: supervisor.kubeconfig } },
+      git: { url: repo.url, path: namespace, directory: 'gitops' },
+      registration,
+      clusters: variants,
+    });
+    const tanzu = {
+      a: site('a', { image: 'kubectl', imagePullSecrets: ['pull'] }),
+      b: site('b', { externalSecrets: true }),
+    };
+    const example = readFileSync(join(__dirname, '../../examples/tanzu/fleet.yaml'), 'utf8');
+    const projects = [{ name: 'acme', tanzu }, example].map((each) => rig.project({ fleet: each }));
+    await Promise.all(projects.map((each) => each.synth()));
+    objects = projects.flatMap(({ dir }) =>
+      readdirSync(join(dir, 'gitops'), { recursive: true })
+        .filter((file) => file.endsWith('.yaml'))
+        .flatMap((file) => parseAllDocuments(readFileSync(join(dir, 'gitops', file), 'utf8'), { version: '1.1' }))
+        .map((document) => document.toJS()),
+    );
+  });
+
+  test('pass strict validation', async () => {
+    // On the API server that holds none of them yet.
+    expect(new Set(objects.map(({ kind }) => kind)).size).toBe(13);
+    expect(await workload.validate(objects)).toEqual([]);
+    const cluster = objects.find(({ kind }) => kind === 'Cluster');
+    const complaints = await workload.validate([{ ...cluster, spec: { ...cluster.spec, misspelt: true } }]);
+    expect(complaints).toHaveLength(schemas.available ? 1 : 0);
+  });
+
+  // The operator is not on the rig. Helm has the same template language and the same functions.
+  test("hold an ExternalSecret whose templates give the CronJob's result", async () => {
+    const { data } = objects.find(({ kind }) => kind === 'ExternalSecret').spec.target.template;
+    const chart = join(rig.dir, 'template');
+    writeFiles(chart, {
+      'Chart.yaml': { apiVersion: 'v2', name: 'template', version: '1.0.0' },
+      'values.yaml': { kubeconfig: issued.text },
+      'templates/out.yaml': `{{ with .Values }}\nserver: ${data.server}\nconfig:{{ " " }}${data.config}\n{{ end }}`,
+    });
+    const { stdout } = await rig.run('helm', ['template', chart]);
+    expect(parseAllDocuments(stdout)[0].toJS()).toEqual({
+      server: workload.endpoint,
+      config: { tlsClientConfig: issued.tls },
+    });
+  });
+});
