@@ -29,10 +29,11 @@ async function measurePlan(project, stack, expected) {
   const options = { warm: false, env: { GOGC: '', GOMAXPROCS: '' } };
   const { result, ...measured } = await measureTerraform(() => project.plan(stack, options));
   if (!expected.test(result.text)) throw new Error(`the plan of ${stack} went wrong:\n${result.text.slice(-3000)}`);
-  return measured;
+  return { ...measured, plan: result };
 }
 
-async function benchPlan() {
+/** `applied` adds the plan of a registry whose secrets exist already, which takes minutes to set up. */
+async function benchPlan({ applied }) {
   await setUpRig();
   const rig = await startRig({ clusters: { control: {} } });
   try {
@@ -56,8 +57,15 @@ async function benchPlan() {
     await listing.synth();
     const base = await measurePlan(listing, 'listing', new RegExp(`count = ${CLUSTERS}`));
     const registry = await measurePlan(project, REGISTRY, new RegExp(`Plan: ${CLUSTERS + 2} to add`));
-    const work = 'Registry plan, 1,000 clusters';
-    return [{ work, ...registry, base: { ...base, name: 'only listing' }, maxRatio: 4, maxMegabytes: 1500 }];
+    const compared = { base: { ...base, name: 'only listing' } };
+    const results = [
+      { work: 'Registry plan, 1,000 clusters', ...registry, ...compared, maxRatio: 4, maxMegabytes: 1500 },
+    ];
+    if (!applied) return results;
+
+    await project.apply(REGISTRY, { warm: false, plan: registry.plan });
+    const again = await measurePlan(project, REGISTRY, /No changes/);
+    return [...results, { work: 'The same, once applied', ...again, ...compared }];
   } finally {
     await rig.stop();
   }

@@ -1,0 +1,113 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { snapshotFleet } from 'cdktf-argocd-fleet/testing';
+import { transformSync } from 'esbuild';
+import { parse, parseAllDocuments, stringify } from 'yaml';
+import { isDocument, mergeDocuments } from '../../src/model/documents';
+import { readFleetText } from '../../src/model/file/read';
+import { FleetError } from '../../src/model/problems';
+import { fleetSchema } from '../../src/model/schema/fleet';
+import { pages, proseOf, root, samples } from './support/docs';
+
+/** What a sample without a name is merged over. */
+const SMALLEST = {
+  name: 'acme',
+  hub: { cluster: 'control', account: '111111111111', region: 'eu-west-1', argocd: { version: '10.1.1' } },
+  spokes: { shop: { account: '222222222222' } },
+};
+
+const folder = mkdtempSync(join(tmpdir(), 'docs-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const node = (args, cwd) =>
+  promisify(execFile)(process.execPath, args, { cwd, env: { PATH: process.env.PATH } }).then(
+    () => '',
+    ({ stdout, stderr }) => `failed: ${stdout}${stderr}`,
+  );
+
+describe('TypeScript samples', () => {
+  /** Gives a sample the `app` and `stack` that it uses without declaring, and synthesizes at the end. */
+  function complete(code) {
+    const declares = (name) => new RegExp(`(const|let) ${name}\\b`).test(code);
+    const lacks = (name) => new RegExp(`\\(\\s*${name}[,)]`).test(code) && !declares(name);
+    const needsApp = (lacks('app') && !/\(app\) =>/.test(code)) || (lacks('stack') && !declares('app'));
+    return [
+      "import * as sampleCdktf from 'cdktf';",
+      "import * as sampleAws from '@cdktf/provider-aws/lib/provider';",
+      needsApp && 'const app = new sampleCdktf.App();',
+      needsApp && lacks('stack') && "const stack = new sampleCdktf.TerraformStack(app, 'sample');",
+      needsApp && lacks('stack') && "new sampleAws.AwsProvider(stack, 'SampleAws', { region: 'eu-west-1' });",
+      code,
+      (needsApp || declares('app')) && !code.includes('app.synth()') && 'app.synth();',
+    ]
+      .filter(Boolean)
+      .join('\n');
+  }
+
+  const programs = samples('ts').map(({ where, code }) => ({
+    where,
+    code: complete(code),
+    dir: join(folder, where.replace(/\W/g, '-')),
+  }));
+
+  beforeAll(() => {
+    symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'), 'junction');
+    for (const { code, dir } of programs) {
+      mkdirSync(join(dir, 'node_modules'), { recursive: true });
+      symlinkSync(root, join(dir, 'node_modules/cdktf-argocd-fleet'), 'junction');
+      writeFileSync(join(dir, 'main.ts'), code);
+      writeFileSync(join(dir, 'main.js'), transformSync(code, { loader: 'ts', format: 'cjs' }).code);
+      writeFileSync(join(dir, 'fleet.yaml'), stringify(SMALLEST));
+      writeFileSync(join(dir, 'cdktf.json'), '{}');
+    }
+  });
+
+  test('compile', async () => {
+    const compilerOptions = { noEmit: true, incremental: false, tsBuildInfoFile: null, rootDir: '/' };
+    const files = programs.map(({ dir }) => join(dir, 'main.ts'));
+    const config = { extends: join(root, 'tsconfig.json'), compilerOptions, include: [], files };
+    writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
+    expect(await node([require.resolve('typescript/bin/tsc'), '-p', folder], folder)).toBe('');
+  }, 300_000);
+
+  test.each(programs)('$where runs', async ({ dir }) => expect(await node(['main.js'], dir)).toBe(''));
+});
+
+describe('YAML samples', () => {
+  const isFleet = (data) =>
+    isDocument(data) &&
+    !('apiVersion' in data || 'jobs' in data) &&
+    Object.keys(data).some((key) => key in fleetSchema.shape);
+
+  function synthesize(code) {
+    const data = parse(code, { merge: true });
+    const text = 'name' in data ? code : stringify(mergeDocuments(SMALLEST, data));
+    return snapshotFleet(readFleetText(text, 'fleet.yaml').props);
+  }
+
+  test.each(samples('yaml'))('$where is what it claims to be', ({ code, tag }) => {
+    if (tag === 'invalid') return expect(() => synthesize(code)).toThrow(FleetError);
+    const documents = parseAllDocuments(code, { merge: true });
+    expect(documents.flatMap(({ errors }) => errors)).toEqual([]);
+    if (isFleet(documents[0].toJS())) expect(synthesize(code)).not.toEqual({});
+  });
+});
+
+test.each(pages)('the links of %s lead somewhere', (page) => {
+  const anchorsOf = (target) =>
+    [...proseOf(target).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\p{L}\d _-]/gu, '')
+        .replaceAll(' ', '-'),
+    );
+  const prose = proseOf(page).replace(/`[^`\n]*`/g, '');
+  const broken = [...prose.matchAll(/\]\((?![a-z]+:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(join(root, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
