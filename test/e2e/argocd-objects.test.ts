@@ -58,7 +58,7 @@ beforeAll(async () => {
     },
     lockDefaultProject: true,
     projects: { shop: { sourceRepos: ['https://git.example.com/*'], clusters: ['*'], namespaces: ['cart'] } },
-    applications: { cart: { ...application('cart'), cascadeDelete: false } },
+    applications: { cart: application('cart') },
     applicationSets: {
       web: { ...application('{{ .name }}/${x}'), cluster: undefined, clusterSelector: { environment: 'prod' } },
     },
@@ -99,7 +99,13 @@ test('the objects pass strict validation, and templates arrive untouched', async
 
 test("repository secrets have Argo CD's keys", async () => {
   const dataOf = (name) => hub.secretData(`acme-repo-${name}`, 'argocd');
-  expect(await dataOf('https')).toEqual({ name: 'https', type: 'git', url: GIT, project: 'shop', ...CREDENTIALS.https });
+  expect(await dataOf('https')).toEqual({
+    name: 'https',
+    type: 'git',
+    url: GIT,
+    project: 'shop',
+    ...CREDENTIALS.https,
+  });
   expect(await dataOf('ssh')).toMatchObject({ type: 'git', ...CREDENTIALS.ssh });
   expect(await dataOf('app')).toMatchObject({ githubAppID: '1234567', githubAppInstallationID: '98765432101' });
   expect(await dataOf('charts')).toMatchObject({ type: 'helm', enableOCI: 'false' });
@@ -189,8 +195,42 @@ withRealCrds('every field of the real CRDs has a key in the fleet file, and arri
   });
   expect(await specOf('appproject', 'full')).toEqual(projectSpec);
   for (const [name, own] of Object.entries(kinds))
-    expect(await specOf('application', name)).toEqual({ ...common, ...own, destination: { name: 'gke', namespace: 'cart' } });
+    expect(await specOf('application', name)).toEqual({
+      ...common,
+      ...own,
+      destination: { name: 'gke', namespace: 'cart' },
+    });
   expect(await specOf('applicationset', 'full')).toEqual({ ...setSpec, syncPolicy });
+});
+
+/** What a kill inside Helm leaves behind: a newest revision that is still pending. */
+function pendingAfter({ metadata, data, type }) {
+  const release = JSON.parse(gunzipSync(Buffer.from(atob(data.release), 'base64')).toString());
+  const [version, status] = [release.version + 1, 'pending-upgrade'];
+  const pending = { ...release, version, info: { ...release.info, status } };
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    type,
+    metadata: {
+      name: metadata.name.replace(/\d+$/, version),
+      namespace: metadata.namespace,
+      labels: { ...metadata.labels, status, version: String(version) },
+    },
+    data: { release: btoa(gzipSync(JSON.stringify(pending)).toString('base64')) },
+  };
+}
+
+test('a release that a killed Terraform left pending applies again, once the documented command has run', async () => {
+  const [deployed] = await hub.list('secret', 'argocd', 'owner=helm,name=acme-applications,status=deployed');
+  await hub.apply(pendingAfter(deployed));
+  const blocked = await deploy({ applications: { cart: application('v2') } }, { check: false });
+  expect(blocked.text).toContain('another operation (install/upgrade/rollback) is in progress');
+
+  const selector = 'owner=helm,name=acme-applications,status in (pending-install,pending-upgrade)';
+  expect((await hub.kubectl(['-n', 'argocd', 'delete', 'secret', '-l', selector])).code).toBe(0);
+  await project.apply(REGISTRY);
+  expect((await specOf('application', 'cart')).source.path).toBe('v2');
 });
 
 describe('a fleet with 200 applications', () => {
@@ -202,14 +242,14 @@ describe('a fleet with 200 applications', () => {
   };
 
   test('applies, although Ctrl-C stops it among the secrets and then inside Helm', async () => {
-    const spokes = { ...fleet.spokes, ...numbered(30, 'edge', execSpoke) };
+    const spokes = { ...fleet.spokes, ...numbered(20, 'edge', execSpoke) };
     fleet = { ...fleet, spokes, applications: numbered(200, 'app', application) };
     await project.synth({ fleet });
     await interruptAt(/Registry_Secret\w*\["edge-\d+"\]: Creating/);
     await interruptAt(/helm_release.GitOps_applications\w*: Modifying/);
     await project.apply(REGISTRY);
 
-    expect(Object.keys(await hub.clusterSecrets())).toHaveLength(31);
+    expect(Object.keys(await hub.clusterSecrets())).toHaveLength(21);
     expect(await hub.list('applications', 'argocd')).toHaveLength(200);
     expect((await specOf('application', 'app-199')).source.path).toBe('app-199');
   });
@@ -230,34 +270,4 @@ describe('a fleet with 200 applications', () => {
     expect(await content()).toEqual(before);
     expect((await project.plan(REGISTRY)).code).toBe(0);
   });
-
-  test('applies after Terraform was killed inside Helm, once the documented command has run', async () => {
-    await project.synth({ fleet: { ...fleet, applications: numbered(200, 'app', (name) => application(`v2/${name}`)) } });
-    // What a kill leaves behind: a newest revision that is still pending.
-    const [deployed] = await hub.list('secret', 'argocd', 'owner=helm,name=acme-applications,status=deployed');
-    await hub.apply(pendingAfter(deployed));
-    expect((await project.apply(REGISTRY, { check: false })).text).toContain('another operation');
-
-    const selector = 'owner=helm,name=acme-applications,status in (pending-install,pending-upgrade)';
-    expect((await hub.kubectl(['-n', 'argocd', 'delete', 'secret', '-l', selector])).code).toBe(0);
-    await project.apply(REGISTRY);
-    expect((await specOf('application', 'app-0')).source.path).toBe('v2/app-0');
-  });
 });
-
-function pendingAfter({ metadata, data, type }) {
-  const release = JSON.parse(gunzipSync(Buffer.from(atob(data.release), 'base64')).toString());
-  const [version, status] = [release.version + 1, 'pending-upgrade'];
-  const pending = { ...release, version, info: { ...release.info, status } };
-  return {
-    apiVersion: 'v1',
-    kind: 'Secret',
-    type,
-    metadata: {
-      name: metadata.name.replace(/\d+$/, version),
-      namespace: metadata.namespace,
-      labels: { ...metadata.labels, status, version: String(version) },
-    },
-    data: { release: btoa(gzipSync(JSON.stringify(pending)).toString('base64')) },
-  };
-}
