@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { repositoryUrl } from '../../argocd-objects';
+import { repositoryUrl } from '../../repository-rules';
 import { IN_CLUSTER_NAME } from '../../names';
 import { show } from '../../problems';
 import { dnsLabel, matching, type Rule } from '../../rules';
