@@ -1,9 +1,13 @@
 const { accountOf } = require('./names');
 
+/** The evaluator drops keys whose variable part follows a colon, so KMS's encryption context is respelled as a tag. */
+const respelled = (request) =>
+  JSON.parse(JSON.stringify(request).replaceAll('kms:EncryptionContext:', 'aws:ResourceTag/EncryptionContext-'));
+
 /** Whether the documents allow a request, in the opinion of an evaluator that is not ours. */
 async function evaluate(request) {
   const { runSimulation } = require('@cloud-copilot/iam-simulate');
-  const { principal, action, resource, identityPolicies = [], resourcePolicy, boundary, context } = request;
+  const { principal, action, resource, identityPolicies = [], resourcePolicy, boundary, context } = respelled(request);
   const principalKeys = /^arn:.*:(role|user)\//.test(principal)
     ? { 'aws:PrincipalArn': principal, 'aws:PrincipalAccount': accountOf(principal) }
     : {};
