@@ -1,8 +1,6 @@
 // Argo CD's own objects, built from the options that constructs and fleet files share.
 import { type Document, mergeDocuments, valueAt } from './documents';
 
-export { repositoryUrl } from './repository-rules';
-
 export const CASCADE_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 export const DEFAULT_PROJECT = 'default';
 
