@@ -22,13 +22,17 @@ import { warnIfRowsAreLeft, warnIfUnreachable } from './spoke-warnings';
 
 const MOVE_FIX = 'To move a spoke, set its state to retired, and add a spoke of another id that takes over its name.';
 
+// A search for each of thousands of stacks would be quadratic.
+const spokeIndexes = new WeakMap<HubFleet, Map<string, ResolvedSpoke>>();
+
 function findSpoke(fleet: HubFleet, id: string): ResolvedSpoke {
-  const spoke = fleet.spokes.find((candidate) => candidate.id === id);
+  const byId = spokeIndexes.get(fleet) ?? new Map(fleet.spokes.map((spoke) => [spoke.id, spoke]));
+  spokeIndexes.set(fleet, byId);
+  const spoke = byId.get(id);
   if (spoke && spoke.access !== 'exec') return spoke;
-  const ids = fleet.spokes.map((candidate) => candidate.id);
   const message = spoke
     ? 'an exec spoke is only a secret in the registry, and has no stack; leave this one out'
-    : `there is no spoke ${show(id)}; ${suggestion(id, ids)}`;
+    : `there is no spoke ${show(id)}; ${suggestion(id, [...byId.keys()])}`;
   throw new FleetError([{ path: ['spokes', id], message }]);
 }
 

@@ -81,8 +81,8 @@ test('a private endpoint with no path is a warning at plan', async () => {
     expect.stringMatching(/endpoint of shop is private.*network.allowFrom to spokes.shop/),
   ]);
 
-  await rig.cluster('shop').update({ endpointPublicAccess: true });
-  expect((await project.plan('acme-spoke-shop')).text).not.toContain('is private');
+  await rig.cluster('blog').update({ endpointPublicAccess: true });
+  expect((await project.plan('acme-spoke-blog')).text).not.toContain('is private');
 });
 
 test('two spokes in one VPC each get their port, and share the routes', async () => {
@@ -93,7 +93,7 @@ test('two spokes in one VPC each get their port, and share the routes', async ()
   expect(await ingress('shop')).toEqual([`tcp 443-443 ${HUB_CIDR}`]);
   expect(await ingress('blog')).toEqual(fleet.spokes.blog.network.allowFrom.map((source) => `tcp 443-443 ${source}`));
   expect(await routes()).toEqual(bothDirections());
-  const { code, text } = await project.plan('acme-spoke-blog');
+  const { code, text } = await project.plan('acme-spoke-shop');
   expect([code, text]).toEqual([0, expect.not.stringContaining('is private')]);
 });
 
