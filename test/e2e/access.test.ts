@@ -137,6 +137,21 @@ describe('tokens', () => {
     await expectSync('rotated', ['vault']);
   });
 
+  test('the registry reads only those of the spokes that it has accepted', async () => {
+    const { ssm } = rig.aws();
+    const named = (kind, id) => `/argocd-fleet/acme/${kind}/${TEAM_ACCOUNT}/${id}`;
+    const { Value } = (await ssm.getParameter({ Name: named('clusters', 'vault') })).Parameter;
+    await ssm.putParameter({ Name: named('clusters', 'unlisted'), Type: 'String', Value });
+    await ssm.putParameter({ Name: named('tokens', 'unlisted'), Type: 'SecureString', Value: 'not ours' });
+    const earlier = (await rig.requests()).length;
+    expect((await project.plan('acme-registry')).code).toBe(0);
+
+    const resources = (await rig.requests()).slice(earlier).map(({ resource }) => String(resource));
+    const read = resources.filter((resource) => resource.includes('/tokens')).map((arn) => path.basename(arn));
+    expect([...new Set(read)].sort()).toEqual(['edge', 'vault']);
+    for (const kind of ['clusters', 'tokens']) await ssm.deleteParameter({ Name: named(kind, 'unlisted') });
+  });
+
   test('a token that was revoked by deleting its secret does not come back', async () => {
     const edge = rig.cluster('edge');
     const [secret] = await edge.list('secret', 'kube-system');

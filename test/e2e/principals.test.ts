@@ -174,6 +174,22 @@ describe('leaving the fleet', () => {
     expect(await readAndWrite(rig.cluster('vault'), Parameter.Value)).toEqual(ALLOWED);
   });
 
+  test.each(IDS)('handing %s back would delete only its record, and forget its access', async (id) => {
+    const changes = await (await planWith(id, { state: 'manual' })).changes();
+    const those = (action) => changes.filter(({ actions }) => actions.includes(action)).map(({ address }) => address);
+    const bookkeeping = /^(aws_ssm_parameter\.Record|terraform_data\.(Account|Home|HasAwsAuthRows)$)/;
+    expect(those('delete').sort()).toEqual(
+      managed(id)
+        .filter((address) => bookkeeping.test(address))
+        .sort(),
+    );
+    expect(those('forget').sort()).toEqual(
+      managed(id)
+        .filter((address) => !bookkeeping.test(address))
+        .sort(),
+    );
+  });
+
   test('clusterGone warns while the cluster is there', async () => {
     const { code, text } = await planWith('vault', { state: 'retired', clusterGone: true });
     expect([code, text]).toEqual([2, expect.stringContaining('A cluster named vault exists')]);
