@@ -123,7 +123,13 @@ export class ClusterLogin extends Construct {
 
   /** Added to the stack on first use. */
   get helm(): HelmProvider {
-    return (this.helmProvider ??= new HelmProvider(this, 'Helm', { alias: this.alias, kubernetes: this.settings() }));
+    return (this.helmProvider ??= new HelmProvider(this, 'Helm', {
+      alias: this.alias,
+      kubernetes: this.settings(),
+      // At the client's default of 5 requests a second, each 100 objects cost 20 seconds or more.
+      qps: 50,
+      burstLimit: 100,
+    }));
   }
 
   private get alias(): string {
