@@ -224,6 +224,8 @@ describe('limits', () => {
 
   test('parsing stops where the limit is passed', () => {
     expect(problems(many(500_000))).toEqual([expect.stringMatching(/^fleet.yaml:501\d:\d+: spokes: /)]);
+    const json = `{"spokes": {\n${Array.from({ length: 200_000 }, (_, at) => `"s${at}": {}`).join(',\n')}}}`;
+    expect(problems(json)).toEqual([expect.stringMatching(/^fleet.yaml:500\d:\d+: spokes: /)]);
   });
 
   test.each([
