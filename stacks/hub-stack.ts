@@ -4,13 +4,17 @@ import { HubRecord } from '../src/handoff/hub-record';
 import { Registrar } from '../src/handoff/registrar';
 import { ArgoCdHub, type IHub } from '../src/hub/argocd-hub';
 import { HubIdentity } from '../src/hub/identity';
-import { ArgoCdInstallation, forgetRelease } from '../src/hub/installation';
+import { ArgoCdInstallation } from '../src/hub/installation';
 import { manageOidcProvider } from '../src/hub/irsa';
-import type { PodIdentityAgent } from '../src/hub/pod-identity';
+import { leaveInPlace } from '../src/hub/leave-in-place';
+import { PodIdentityAgent, requireAgent } from '../src/hub/pod-identity';
 import { RoleRef } from '../src/hub/roles';
 import type { ClusterLogin } from '../src/kubernetes/cluster-login';
 import type { EksClusterRef } from '../src/kubernetes/eks-cluster-ref';
-import { stackNames } from '../src/model/names';
+import { principalKey } from '../src/model/arn';
+import { DEFAULT_RELEASE_NAME } from '../src/model/chart-values';
+import { derivedHubRoleArn, stackNames } from '../src/model/names';
+import { RecordPaths } from '../src/model/record';
 import type { HubFleet, ResolvedHub } from '../src/model/resolved';
 import type { FleetProps } from '../src/model/schema/fleet';
 import { fleetAccounts, iamOptionsOf, ownSpokeRoles, registrarAccounts } from '../src/model/trust';
@@ -39,11 +43,7 @@ export class HubStack extends AwsStack {
     const fleet = checkWithHub(props);
     const { target, eksName, settings } = fleet.hub;
     super(scope, stackNames.hub(fleet.name), target);
-    this.pin(
-      'Home',
-      `${eksName} in ${target.account}/${target.region}`,
-      'To move the hub, start a fleet of another name.',
-    );
+    this.pinPermanentSettings(fleet);
     this.cluster = this.lookUpCluster(eksName);
     this.login = this.logInTo(this.cluster, props);
     // Both stay in the stack in every mode: Terraform needs a provider to remove what an earlier mode made.
@@ -65,6 +65,36 @@ export class HubStack extends AwsStack {
     new TerraformOutput(this, 'hub_role_arn', { value: published.roleArn });
   }
 
+  private pinPermanentSettings({ name, hub, props }: HubFleet): void {
+    const { eksName, target, installs, namespace, settings } = hub;
+    this.pin(
+      'Home',
+      `${eksName} in ${target.account}/${target.region}`,
+      'To move the hub, start a fleet of another name.',
+    );
+    const { root } = new RecordPaths(name, props.handoff?.prefix);
+    this.pin(
+      'Records',
+      `the records below ${root}`,
+      'Spokes in other accounts could no longer reach their old records.',
+    );
+    if (!installs || settings.state === 'manual') return;
+    this.pin(
+      'Installed',
+      `the release ${settings.argocd?.releaseName ?? DEFAULT_RELEASE_NAME} in the namespace ${namespace}`,
+      "Argo CD's CRDs belong to that release, so a reinstall would fail. If it was never installed, plan with -replace=terraform_data.Installed.",
+    );
+  }
+
+  /** Switching the identity, or saying that a part is already there, deletes nothing that others may rely on. */
+  private keepWhatEarlierSettingsMade(hub: ArgoCdHub, { name, hub: resolved }: HubFleet): void {
+    const { identity, installs, settings, target } = resolved;
+    const isOurRole = principalKey(settings.roleArn ?? '') === principalKey(derivedHubRoleArn(name, target));
+    leaveInPlace(hub, { release: !installs, identity: identity === 'existing', role: isOurRole });
+    if (identity !== 'irsa') manageOidcProvider(hub, this.cluster, settings.oidcProvider === 'create');
+    else if (settings.podIdentityAgent === 'install') requireAgent(hub, this.cluster, PodIdentityAgent.INSTALL);
+  }
+
   private createHub(fleet: HubFleet): ArgoCdHub {
     const { settings, target, installs, namespace } = fleet.hub;
     const { organization } = fleet.props;
@@ -83,8 +113,7 @@ export class HubStack extends AwsStack {
       annotateServiceAccounts: settings.annotateServiceAccounts,
       propagationSeconds: settings.propagationSeconds,
     });
-    if (!installs) forgetRelease(hub);
-    if (fleet.hub.identity !== 'irsa') manageOidcProvider(hub, this.cluster, settings.oidcProvider === 'create');
+    this.keepWhatEarlierSettingsMade(hub, fleet);
     for (const account of fleetAccounts(fleet))
       hub.allowSpokeRoles(organization ? '*' : account, iamOptionsOf(fleet, account));
     if (organization) hub.allowSpokeRoles('*', fleet.props.iam);

@@ -2,7 +2,7 @@ import type { Construct } from 'constructs';
 import { GitOps } from '../src/gitops/git-ops';
 import type { ClusterLogin } from '../src/kubernetes/cluster-login';
 import type { EksClusterRef } from '../src/kubernetes/eks-cluster-ref';
-import { IN_CLUSTER_NAME, stackNames } from '../src/model/names';
+import { dedicatedRoleArn, IN_CLUSTER_NAME, stackNames } from '../src/model/names';
 import type { HubFleet, ResolvedSpoke } from '../src/model/resolved';
 import type { FleetProps } from '../src/model/schema/fleet';
 import { discoverAccounts, iamOptionsOf } from '../src/model/trust';
@@ -30,7 +30,7 @@ export class RegistryStack extends AwsStack {
     void this.login.helm;
 
     this.registry = this.createRegistry(fleet);
-    for (const spoke of fleet.spokes) this.list(spoke);
+    for (const spoke of fleet.spokes) this.list(fleet.name, spoke);
     this.gitOps = new GitOps(this, 'GitOps', {
       name: fleet.name,
       login: this.login,
@@ -62,7 +62,10 @@ export class RegistryStack extends AwsStack {
     return registry;
   }
 
-  private list({ id, name, state, access, settings, target, eksName, assumedRoleArn }: ResolvedSpoke): void {
+  private list(
+    fleetName: string,
+    { id, name, state, access, settings, target, eksName, assumedRoleArn }: ResolvedSpoke,
+  ): void {
     const { account, region } = target;
     const recordAccount = access === 'exec' ? undefined : account;
     if (state === 'manual') return this.registry.handBack(id, recordAccount);
@@ -76,7 +79,7 @@ export class RegistryStack extends AwsStack {
       account,
       region,
       eksName,
-      roleArn: assumedRoleArn,
+      roleArn: access === 'token' ? dedicatedRoleArn(fleetName, id, target) : assumedRoleArn,
       token: access === 'token',
     });
   }

@@ -89,7 +89,7 @@ export class Registrar extends Construct {
     check(this, 'organization', organization, rules.organizationId);
     if (accounts.length === 0 && !organization)
       refuse(this, 'accounts', 'nobody is trusted; give accounts or organization');
-    const trust = registrarTrust(cluster.partition, accounts, organization);
+    const trust = registrarTrust(cluster, accounts, organization);
     refuse(this, 'accounts', registrarTrustSize(trust));
 
     const description = `Lets each account write its own records of the fleet ${fleetName}`;

@@ -1,5 +1,5 @@
-import { isAbsolute, resolve } from 'node:path';
-import { type ITerraformDependable, TerraformAsset, TerraformOutput, TerraformStack } from 'cdktf';
+import { resolve } from 'node:path';
+import { type ITerraformDependable, TerraformAsset, TerraformOutput } from 'cdktf';
 import { Construct } from 'constructs';
 import type { ClusterLogin } from '../kubernetes/cluster-login';
 import {
@@ -11,6 +11,7 @@ import {
   defaultServiceAccount,
   IDENTITY_COMPONENTS,
   isLocalChart,
+  localChartProblem,
   serviceAccountName,
   valuesProblems,
   VERSION_REQUIRED,
@@ -18,7 +19,6 @@ import {
 import { mergeDocuments, unique } from '../model/documents';
 import { ROLE_ANNOTATION } from '../model/names';
 import { KubernetesAnnotations, Release } from '../terraform/bindings';
-import { forgetAddresses } from '../terraform/blocks';
 import { encode, text } from '../terraform/encode';
 import { refuse } from '../terraform/refuse';
 
@@ -89,13 +89,14 @@ function installChart(scope: Construct, options: HelmInstallationOptions, contex
   const { chart = DEFAULT_CHART, releaseName = DEFAULT_RELEASE_NAME, values = {} } = options;
   const isLocal = isLocalChart(chart);
   if (!options.version && !isLocal) refuse(scope, 'version', VERSION_REQUIRED);
+  if (isLocal) refuse(scope, 'chart', localChartProblem(chart));
   refuse(scope, 'values', valuesProblems(values, releaseName, context.namespace)[0]);
 
   const identityValues = perComponent(() => ({
     podAnnotations: { [FINGERPRINT_ANNOTATION]: context.fingerprint },
     serviceAccount: context.annotatedRole && { annotations: { [ROLE_ANNOTATION]: context.annotatedRole } },
   }));
-  const localChart = () => new TerraformAsset(scope, 'Chart', { path: isAbsolute(chart) ? chart : resolve(chart) });
+  const localChart = () => new TerraformAsset(scope, 'Chart', { path: resolve(chart) });
   return new Release(scope, 'Release', {
     provider: context.login.helm,
     name: releaseName,
@@ -112,12 +113,6 @@ function installChart(scope: Construct, options: HelmInstallationOptions, contex
     values: [encode(mergeDocuments(baseValues(options), identityValues, values))],
     dependsOn: context.dependsOn,
   });
-}
-
-/** Lets go of a release that an earlier apply installed: saying that Argo CD is already there must not uninstall it. */
-export function forgetRelease(hub: Construct): void {
-  const placeholder = new Construct(hub, 'Release');
-  forgetAddresses(placeholder, 'Forgotten', [`helm_release.${TerraformStack.of(hub).getLogicalId(placeholder.node)}`]);
 }
 
 function joinExisting(scope: Construct, names: Record<string, string>, context: InstallContext): undefined {

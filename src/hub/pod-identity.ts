@@ -17,7 +17,11 @@ export enum PodIdentityAgent {
   UNMANAGED = 'unmanaged',
 }
 
-function requireAgent(scope: Construct, cluster: EksClusterRef, agent: PodIdentityAgent): ITerraformDependable[] {
+export function requireAgent(
+  scope: Construct,
+  cluster: EksClusterRef,
+  agent: PodIdentityAgent,
+): ITerraformDependable[] {
   if (agent === PodIdentityAgent.UNMANAGED || cluster._autoMode === 'true') return [];
   const addon = { provider: cluster.provider, clusterName: cluster.name, addonName: 'eks-pod-identity-agent' };
   const element =

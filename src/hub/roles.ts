@@ -5,8 +5,8 @@ import type { Document } from '../model/documents';
 import { boundaryArn, type IamOptions } from '../model/names';
 import * as rules from '../model/rules';
 import { DataAwsIamRole, IamRole, IamRolePolicy } from '../terraform/bindings';
-import { replaceOnChange } from '../terraform/blocks';
-import { encode, expr, isToken } from '../terraform/encode';
+import { postcondition, replaceOnChange } from '../terraform/blocks';
+import { code, encode, expr, isToken } from '../terraform/encode';
 import { check } from '../terraform/refuse';
 
 /** @internal */
@@ -37,6 +37,8 @@ export class RoleRef {
       const name = iamNameOf(arn);
       if (parseArn(arn)?.account !== cluster.account) return { arn, name };
       const found = new DataAwsIamRole(scope, 'ExistingRole', { name, provider: cluster.provider });
+      const message = `Trust policies and access entries need a role's ARN exactly, with its path. Write ${code('self.arn')} in place of ${arn}.`;
+      postcondition(found, expr`self.arn == ${arn}`, message);
       return { arn, name, id: identityOf(found).id };
     });
   }

@@ -1,4 +1,6 @@
 // What the library sets in, and reads from, the values of the argo-cd Helm chart.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Document, valueAt } from './documents';
 import { show } from './problems';
 
@@ -10,6 +12,11 @@ export const VERSION_REQUIRED =
   "the chart's version is required, so that upgrading this library never upgrades Argo CD; add it, like version: 10.1.1 (a local chart's path starts with ./)";
 
 export const isLocalChart = (chart = '') => /^(\.\.?([\\/]|$)|[\\/]|[A-Za-z]:[\\/])/.test(chart);
+
+export function localChartProblem(chart: string): string | undefined {
+  if (existsSync(chart.endsWith('.tgz') ? chart : join(chart, 'Chart.yaml'))) return undefined;
+  return `there is no chart at ${show(chart)}; give the folder that holds Chart.yaml, or a packaged .tgz`;
+}
 
 /** The components that get the hub's identity: the chart's name for each, and where it cuts a derived name. */
 const COMPONENTS = {

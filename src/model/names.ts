@@ -54,6 +54,13 @@ export function roleArn(account: AwsAccount, iam: IamOptions, name: string): str
   return iamArn(account, `role${iam.path ?? '/'}${name}`);
 }
 
+type RoleHome = AwsAccount & { readonly iam: IamOptions };
+
+export const dedicatedRoleArn = (fleet: string, id: string, home: RoleHome) =>
+  roleArn(home, home.iam, spokeRoleName(fleet, id, home.iam));
+export const derivedHubRoleArn = (fleet: string, home: RoleHome) =>
+  roleArn(home, home.iam, hubRoleName(fleet, home.iam));
+
 /** Matches every spoke role of one fleet in one account. */
 export function spokeRolePattern(fleet: string, account: AwsAccount, iam: IamOptions): string {
   return roleArn(account, iam, `${spokeRolePrefix(fleet, iam)}*`);

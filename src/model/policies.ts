@@ -66,8 +66,8 @@ export function assumeRoles(roles: unknown, organization?: string): Document {
   };
 }
 
-export function registrarTrust(partition: string, accounts: readonly string[], organization?: string): Document {
-  const roots = accounts.map((account) => iamArn({ partition, account }, 'root'));
+export function registrarTrust(hub: AwsAccount, accounts: readonly string[], organization?: string): Document {
+  const roots = accounts.map((account) => iamArn({ partition: hub.partition, account }, 'root'));
   return policyOf({
     Principal: { AWS: organization === undefined ? roots : '*' },
     Action: ASSUME,
@@ -76,6 +76,8 @@ export function registrarTrust(partition: string, accounts: readonly string[], o
         [`aws:RequestTag/${ACCOUNT_TAG}`]: '${aws:PrincipalAccount}',
         ...(organization === undefined ? {} : { 'aws:PrincipalOrgID': organization }),
       },
+      // A registrar session is itself of the hub's account, and could otherwise come back under that account's tag.
+      ...(organization === undefined ? {} : { StringNotEquals: { 'aws:PrincipalAccount': hub.account } }),
     },
   });
 }

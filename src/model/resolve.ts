@@ -1,7 +1,7 @@
 import { targetOf } from './accounts';
 import { parseClusterArn, principalKey } from './arn';
 import { type Document, mergeDocuments, sortedEntries } from './documents';
-import { clusterSecretName, DEFAULT_NAMESPACE, hubRoleName, roleArn, spokeRoleName } from './names';
+import { clusterSecretName, dedicatedRoleArn, DEFAULT_NAMESPACE, derivedHubRoleArn } from './names';
 import type { ResolvedFleet, ResolvedHub, ResolvedSpoke, SpokeRole } from './resolved';
 import type { FleetProps, HubSettings, SpokeSettings } from './schema/fleet';
 import { inapplicableKeys, kindOf } from './spoke-keys';
@@ -17,7 +17,7 @@ function resolveHub(props: FleetProps, settings: HubSettings): ResolvedHub {
     eksName: eksNameOf(settings.cluster),
     namespace: settings.namespace ?? DEFAULT_NAMESPACE,
     identity: settings.identity ?? 'pod-identity',
-    roleArn: settings.roleArn ?? roleArn(target, target.iam, hubRoleName(props.name, target.iam)),
+    roleArn: settings.roleArn ?? derivedHubRoleArn(props.name, target),
     installs,
     gitOpsBridge: settings.gitOpsBridge ?? installs,
     hasInClusterSecret: settings.inCluster ?? (installs || Boolean(settings.labels ?? settings.annotations)),
@@ -52,7 +52,7 @@ function resolveSpoke(props: FleetProps, hub: ResolvedHub, id: string, own: Spok
   const { access, isEks } = kindOf(own, props.spokeDefaults);
   const settings = withDefaults(own, props.spokeDefaults ?? {});
   const target = access === 'exec' ? hub.target : targetOf(props, own, hub.target, props.spokeDefaults);
-  const roles = rolesOf(settings, hub, roleArn(target, target.iam, spokeRoleName(props.name, id, target.iam)));
+  const roles = rolesOf(settings, hub, dedicatedRoleArn(props.name, id, target));
   return {
     id,
     settings,

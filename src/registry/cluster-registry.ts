@@ -84,7 +84,10 @@ export interface ListedSpokeOptions extends ListedOptions {
   readonly eksName?: string;
   /** @default - unknown; the secret gets no `aws_region` */
   readonly region?: string;
-  /** @default - Argo CD uses the hub role itself */
+  /**
+   * With `token`: the role that is used until the spoke has published its token.
+   * @default - the hub role itself, or with `token` no login
+   */
   readonly roleArn?: string;
   /**
    * Log in with the token that the spoke published.
@@ -146,8 +149,9 @@ export class ClusterRegistry extends Construct {
     const { account, eksName, region, token = false } = options;
     check(this, 'account', account, rules.accountId);
     if (eksName === undefined && !token) refuse(this, id, 'Argo CD has no way to log in; give eksName or token');
-    const auth =
-      eksName === undefined ? undefined : ClusterAuth.aws({ clusterName: eksName, roleArn: options.roleArn });
+    // A record can say that it has no token. That must never earn its server a token of the hub role.
+    const signsIn = eksName !== undefined && !(token && options.roleArn === undefined);
+    const auth = signsIn ? ClusterAuth.aws({ clusterName: eksName, roleArn: options.roleArn }) : undefined;
     this.list(id, options, auth, eksName === undefined ? {} : { eksName, account, region }, {
       record: `${account}/${id}`,
       usesToken: token,

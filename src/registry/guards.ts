@@ -1,9 +1,10 @@
 // Compares a registry's registrations with each other and with the live hub, in Terraform.
 import type { Construct } from 'constructs';
-import { clusterSecretName, IN_CLUSTER_NAME } from '../model/names';
+import { clusterSecretName, IN_CLUSTER_NAME, OWNER_ANNOTATION } from '../model/names';
 import type { RecordPaths } from '../model/record';
 import { local } from '../terraform/blocks';
 import { code, expr } from '../terraform/encode';
+import { liveChanges } from './live-changes';
 import { serverKeyOf } from './record-rules';
 import type { Registrations } from './registrations';
 
@@ -85,42 +86,6 @@ function missingRecords(scope: Construct, ours: string, input: GuardInput): { pr
   };
 }
 
-/** What the plan would change on live secrets that could make an ApplicationSet delete workloads. */
-function liveChanges(scope: Construct, ours: string, { accepted, listed }: GuardInput): string {
-  const labelsOf = (secret: string) =>
-    expr`{for k, v in ${code(secret)}.labels : ${`label:${code('k')}`} => v if !startswith(k, "argocd-fleet/")}`;
-  // A secret that is taken over may also hold settings that the fleet file has missed.
-  const settings = (server: string, data: string) =>
-    expr`{for k, v in {server = ${serverKeyOf(code(server))}, project = try(${code(data)}.project, ""),
-      namespaces = join(",", sort(compact(split(",", replace(try(${code(data)}.namespaces, ""), " ", "")))))} : k => v if !s.owned}`;
-  const before = expr`merge({name = s.name}, ${labelsOf('s')}, ${settings('s.server', 's')})`;
-  const after = expr`merge({name = e.data.name}, ${labelsOf('e')}, ${settings('e.data.server', 'e.data')})`;
-  const change = (token: string, description: string) => ({
-    key: code('s.key'),
-    secretName: code('s.secretName'),
-    token,
-    description,
-  });
-  const changed = change(
-    expr`contains(keys(after), fact) ? format("%s=%s", fact, after[fact]) : format("drop %s", fact)`,
-    `${code('fact')} would go from ${quoted('old')} to ${code('try(jsonencode(after[fact]), "nothing")')}`,
-  );
-  const annotation = change(
-    `${code('contains(keys(e.annotations), k) ? "change" : "drop"')} annotation:${code('k')}`,
-    `annotation:${code('k')} would be ${code('contains(keys(e.annotations), k) ? "changed" : "dropped"')}`,
-  );
-  const pairs = expr`[for s in ${ours} : {s = s, e = try([${accepted}[s.key]], [])}]`;
-  const changes = expr`flatten([for pair in ${pairs} : [for s in [pair.s] : [for e in pair.e : [
-    [for after in [${after}] : [for fact, old in ${before} : ${changed} if try(after[fact] != old, true)]],
-    [for k, digest in s.annotations : ${annotation} if !s.owned && try(sha256(e.annotations[k]) != digest, true)]]]]])`;
-  return local(
-    scope,
-    'Changes',
-    expr`[for c in ${changes} : merge(c, {adopted = try(${listed}[c.key].adopted, false),
-      acknowledged = contains(try(${listed}[c.key].acknowledged, []), c.token)})]`,
-  );
-}
-
 export function guards(scope: Construct, input: GuardInput): Guards {
   const { fleetName, listed, live } = input;
   const adoptedKeys = local(scope, 'AdoptedKeys', expr`{for id, c in ${listed} : c.secretName => id if c.adopted}`);
@@ -146,6 +111,14 @@ export function guards(scope: Construct, input: GuardInput): Guards {
   const renamed =
     `The cluster ${code('s.key')} has the live secret ${code('s.secretName')}, which this plan would replace. ` +
     `To keep it, add to spokes.${code('s.key')}:  adopt: { secretName: ${code('s.secretName')} }`;
+  const ownerId = expr`trimprefix(s.owner, ${prefix})`;
+  const moved =
+    `The secret ${code('s.secretName')} belongs to the spoke ${ownerId}, and under the id ${code('s.key')} this plan would delete it. ` +
+    `Keep the id; or hand that spoke back with state: manual, deploy, and remove the secret's annotation ${OWNER_ANNOTATION}.`;
+  // Unlike a spoke without a secret, the hub stays a destination, so a cascade would reach its workloads.
+  const hubUnlabelled =
+    `The hub's own secret ${code('s.secretName')} would be removed, and its labels with it. ` +
+    'An ApplicationSet that stops matching may delete workloads. To keep it, set hub.inCluster: true.';
   const risk = `In the secret ${code('c.secretName')}, ${code('c.description')}. An ApplicationSet that stops matching may delete workloads.`;
   const acknowledge = `If you mean it, add ${quoted('c.token')} to spokes.${code('c.key')}.adopt.acknowledge.`;
   return {
@@ -154,9 +127,14 @@ export function guards(scope: Construct, input: GuardInput): Guards {
       duplicates(claimed),
       handMadeTwins(scope, claimed, foreign, input),
       missing.problems,
+      expr`[for s in ${ours} : ${moved} if s.owned && s.key != ${ownerId}]`,
       expr`[for s in ${ours} : ${renamed} if try(${listed}[s.key].secretName != s.secretName, false)]`,
       expr`[for c in ${changes} : ${`${risk} ${acknowledge}`} if c.adopted && !c.acknowledged]`,
     ],
-    warnings: [missing.warnings, expr`[for c in ${changes} : ${risk} if !c.adopted]`],
+    warnings: [
+      missing.warnings,
+      expr`[for s in ${ours} : ${hubUnlabelled} if s.key == ${IN_CLUSTER_NAME} && !can(${listed}[s.key])]`,
+      expr`[for c in ${changes} : ${risk} if !c.adopted]`,
+    ],
   };
 }

@@ -41,5 +41,5 @@ export function ownLiveSecrets(scope: Construct, login: ClusterLogin, namespace:
   });
   return expr`[for o in ${live.fqn}.objects : {secretName = o.metadata.name, labels = o.metadata.labels,
     owner = try(o.metadata.annotations[${OWNER_ANNOTATION}], ""), name = try(base64decode(o.data.name), ""),
-    server = try(base64decode(o.data.server), ""), annotations = {}, project = "", namespaces = "", adoptKeys = ""}]`;
+    server = try(base64decode(o.data.server), ""), annotations = {}, settings = {}, adoptKeys = ""}]`;
 }

@@ -154,6 +154,25 @@ test('a hand-made secret of the same name fails the plan, which gives the adopt 
   );
 });
 
+test("a mistake in an adopted cluster's settings shows before its stack is applied", async () => {
+  const mistakes = {
+    namespaces: ['default'],
+    clusterResources: true,
+    shard: 1,
+    tlsServerName: 'a',
+    proxyUrl: 'http://proxy:3128',
+  };
+  const plan = await planRegistry(fleetWith({ alpha: adopted('alpha', mistakes) }));
+  expect(plan.code).toBe(1);
+  expect([...plan.text.matchAll(/add "(.+?)" to spokes/g)].map(([, change]) => change).sort()).toEqual([
+    'clusterResources=true',
+    'namespaces=default',
+    'proxyUrl=http://proxy:3128',
+    'shard=1',
+    'tlsServerName=a',
+  ]);
+});
+
 test('adopting a cluster imports its secret and its entry in place, and adds no label', async () => {
   expect(destroyed(await deploy(fleetWith({ alpha: adopted('alpha') })))).toEqual([]);
   const { alpha } = await secrets();
@@ -243,6 +262,14 @@ describe('a change that could make an ApplicationSet delete workloads', () => {
     expect(plan.code).toBe(2);
     expect(plan.text).toContain('label:environment would go from "prod" to nothing');
     expect(plan.text).toContain('name would go from "delta" to "epsilon"');
+  });
+
+  test("includes changing an adopted spoke's id, which would delete the secret", async () => {
+    const plan = await planRegistry(
+      fleetWith({ other: adopted('alpha', { name: 'alpha', cluster: 'alpha' }), beta: adopted('beta'), delta }),
+    );
+    expect(plan.code).toBe(1);
+    expect(plan.text).toContain('The secret alpha-cluster belongs to the spoke alpha');
   });
 
   test('includes dropping adopt, which would replace the secret', async () => {

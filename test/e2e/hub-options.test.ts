@@ -65,6 +65,26 @@ test('the organization stands in for a list of accounts, on both sides', async (
   }
 });
 
+test("a registrar session cannot come back as the hub's account", async () => {
+  const registrar = HUB_ROLE.replace('.hub', '.registrar');
+  const tagged = (Value) => ({ Tags: [{ Key: 'argocd-fleet-account', Value }] });
+  const session = await rig.assumeRole(MEMBER, registrar, tagged(MEMBER));
+  await expect(rig.assumeRole(session, registrar, tagged(HUB_ACCOUNT))).rejects.toThrow(/not authorized/);
+});
+
+test("a token spoke whose record denies the token gets its own role, never the hub's", async () => {
+  await project.synth({ fleet: { ...fleet, spokes: { shop: { ...fleet.spokes.shop, access: 'token' } } } });
+  const plan = await project.plan('acme-registry');
+  expect(plan.text).toContain("is still of the spoke's earlier access");
+  expect(plan.code).toBe(0);
+});
+
+test("removing the hub's own secret is a warning", async () => {
+  await project.synth({ fleet: { ...fleet, hub: { ...fleet.hub, inCluster: false } } });
+  const plan = await project.plan('acme-registry');
+  expect([plan.code, plan.text]).toEqual([2, expect.stringContaining('To keep it, set hub.inCluster: true')]);
+});
+
 test('liveCheck: own runs no script, and still guards its own secrets', async () => {
   expect(project.config('acme-registry').data).not.toHaveProperty('external');
   await project.synth({ fleet: { ...fleet, spokes: { shop: { account: 'prod' } } } });
@@ -77,10 +97,29 @@ test('liveCheck: own runs no script, and still guards its own secrets', async ()
   expect(plan.text).toContain(`${Name} is gone, but its cluster's secret is live`);
 });
 
-test('setting install: false on a hub that we installed leaves Argo CD in place', async () => {
-  await project.synth({ fleet: { ...fleet, hub: { ...fleet.hub, argocd: { install: false } } } });
-  const actions = await actionsOf(await project.plan('acme-hub'));
-  expect(actions.filter((action) => action.includes('helm_release'))).toEqual([expect.stringMatching(/^forget /)]);
+const planHub = async (hub, rest = {}) => {
+  await project.synth({ fleet: { ...fleet, ...rest, hub: { ...fleet.hub, ...hub } } });
+  return project.plan('acme-hub');
+};
+
+test('saying that Argo CD and its identity are already there deletes neither', async () => {
+  const given = { identity: 'existing', roleArn: HUB_ROLE, podIdentityAgent: undefined, argocd: { install: false } };
+  const actions = await actionsOf(await planHub(given));
+  const onParts = actions.filter((action) => /helm_release|aws_iam_role|association/.test(action));
+  expect(onParts.map((action) => action.split('.')[0])).toEqual([
+    ...Array(3).fill('forget aws_eks_pod_identity_association'),
+    'forget aws_iam_role',
+    'forget helm_release',
+  ]);
+});
+
+test('edits that would strand Argo CD or the records, and a role with the wrong path, fail the plan', async () => {
+  const roleArn = HUB_ROLE.replace('role/', 'role/elsewhere/');
+  const { code, text } = await planHub({ namespace: 'cd', roleArn }, { handoff: { prefix: '/other' } });
+  expect(code).toBe(1);
+  expect(text).toContain('now names the release argocd in the namespace cd');
+  expect(text).toContain('now names the records below /other/acme');
+  expect(text).toContain(`Write ${HUB_ROLE} in place of ${roleArn}`);
 });
 
 (schemas.available ? test : test.skip)("every Helm values key that we set exists in the real chart's values", () => {

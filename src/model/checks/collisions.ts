@@ -1,5 +1,6 @@
 import { normalizedName } from '../argocd-objects';
-import { serverKey } from '../names';
+import { principalKey } from '../arn';
+import { dedicatedRoleArn, serverKey } from '../names';
 import { type Findings, show } from '../problems';
 import type { AwsTarget, HubFleet, ResolvedSpoke } from '../resolved';
 import { routeKey, routesBetween } from '../routes';
@@ -26,14 +27,22 @@ const UNIQUE_THINGS: UniqueThing[] = [
   },
   {
     key: 'adopt',
-    claim: (spoke) => (hasSecret(spoke) ? spoke.secretName : undefined),
-    explain: (name, other) => `${other} has the secret ${show(name)} too; correct adopt.secretName`,
+    // Also when it is being removed: the removal would hit the other spoke's secret.
+    claim: (spoke) => spoke.secretName,
+    explain: (name, other) =>
+      `${other} has the secret ${show(name)} too; correct adopt.secretName, or keep the cluster under one id`,
   },
   {
     key: 'cluster',
     claim: (spoke) => (hasAccess(spoke) && spoke.eksName ? clusterKey(spoke.target, spoke.eksName) : undefined),
     explain: (cluster, other) =>
       `${other} is the same cluster, ${cluster}, and Argo CD takes a cluster once; remove one`,
+  },
+  {
+    key: 'role',
+    claim: ({ role, eksName, target }) => role && eksName && `${role.arn} in ${clusterKey(target, eksName)}`,
+    explain: (access, other) =>
+      `${other} has the same access, ${access}, so removing one would cut the other off; deploy the old one's retirement and delete its entry first`,
   },
   {
     key: 'server',
@@ -80,6 +89,13 @@ export function checkCollisions(fleet: HubFleet, findings: Findings): void {
       if (other && !handedBackAndExternal) findings.error(['spokes', spoke.id, key], explain(value, other));
       else owners.set(value, `spoke ${show(spoke.id)}`);
     }
+  }
+  for (const { id, settings, target } of spokes) {
+    if (principalKey(settings.roleArn ?? '') !== principalKey(dedicatedRoleArn(fleet.name, id, target))) continue;
+    findings.error(
+      ['spokes', id, 'roleArn'],
+      'this is the role that the library makes for the spoke, and naming it would delete it; remove the key',
+    );
   }
   checkRoutes(fleet, findings);
 }

@@ -107,7 +107,7 @@ function checkAccounts(fleet: HubFleet, findings: Findings): void {
 function checkPolicySizes(fleet: HubFleet, findings: Findings): void {
   const { organization, handoff } = fleet.props;
   if (!handoff?.role) {
-    const trust = registrarTrust(fleet.hub.target.partition, registrarAccounts(fleet), organization);
+    const trust = registrarTrust(fleet.hub.target, registrarAccounts(fleet), organization);
     findings.error(['spokes'], registrarTrustSize(trust));
   }
   const exactRoles = [...ownSpokeRoles(fleet), fleet.hub.roleArn];
@@ -123,10 +123,15 @@ export function checkHub(fleet: HubFleet, findings: Findings): void {
   if (settings.liveCheck === 'own' && fleet.spokes.some((spoke) => spoke.settings.adopt?.secretName)) {
     findings.error(['hub', 'liveCheck'], 'adopting a secret needs a look at every live secret; remove this key');
   }
+  const reliesOnPolicy = fleet.spokes.find(({ state, assumedRoleArn }) => state === 'active' && assumedRoleArn);
+  if (settings.state === 'manual' && reliesOnPolicy) {
+    findings.warn(
+      ['hub', 'state'],
+      `the hub role's policy is no longer updated; see to it yourself that it may assume the roles of active spokes, such as ${show(reliesOnPolicy.id)}`,
+    );
+  }
   checkIdentity(fleet, findings);
   checkRelease(fleet, findings);
   checkAccounts(fleet, findings);
   if (!fleet.props.publisher) checkPolicySizes(fleet, findings);
 }
-
-export { isLocalChart };

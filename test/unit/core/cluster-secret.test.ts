@@ -71,7 +71,11 @@ test.each([
 
 test('the summary of a live secret holds none of its credentials, wherever they stand', () => {
   const secret = 'hunter2';
-  const data = { name: 'a', server: `https://me:${secret}@a.example.com`, config: `{"bearerToken":"${secret}"}` };
+  const data = {
+    name: 'a',
+    server: `https://me:${secret}@a.example.com`,
+    config: `{"bearerToken":"${secret}","proxyUrl":"http://me:${secret}@proxy:3128"}`,
+  };
   const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': secret, note: secret };
   const summary = summarize({
     metadata: {
@@ -83,6 +87,7 @@ test('the summary of a live secret holds none of its credentials, wherever they 
   });
   expect(JSON.stringify(summary)).not.toContain(secret);
   expect(summary.server).toBe('https://a.example.com');
+  expect(summary.settings.proxyUrl).toBe('http://proxy:3128');
   expect(Object.keys(summary.annotations)).toEqual(['note']);
   expect(Object.keys(summary.labels)).toEqual(['team', 'app.kubernetes.io/name']);
 });

@@ -92,6 +92,12 @@ test('the release waits for the associations to settle', () => {
   expect(resourcesOf(config, 'helm_release')[0].depends_on).toEqual([`time_sleep.${pauseName}`]);
 });
 
+test('the agent stays managed after a switch to IRSA', () => {
+  const addons = (identity) =>
+    Object.keys(hubOf({ hub: { identity, podIdentityAgent: 'install' } }).resource.aws_eks_addon);
+  expect(addons('irsa')).toEqual(addons('pod-identity'));
+});
+
 describe('as a construct', () => {
   const installation = ArgoCdInstallation.helm({ version: '10.1.1' });
 
@@ -112,6 +118,7 @@ describe('as a construct', () => {
     [{ identity: HubIdentity.existing() }, 'pass it as role'],
     [{ installation: ArgoCdInstallation.helm({}) }, "the chart's version is required"],
     [{ role: RoleRef.fromArn('arn:aws:sts::111111111111:assumed-role/cd/x') }, 'is an STS session'],
+    [{ installation: ArgoCdInstallation.helm({ chart: './nope' }) }, 'there is no chart at "./nope"'],
     [{ iam: { path: 'platform' } }, 'is not an IAM path'],
   ])('fails on bad props %#', (props, message) => {
     const { stack, cluster, login } = ownStack();
