@@ -186,7 +186,10 @@ test('adopting a cluster imports its secret and its entry in place, and adds no 
 
 test('a new cluster joins beside them', async () => {
   expect(destroyed(await deploy(fleetWith({ alpha: adopted('alpha'), delta })))).toEqual([]);
-  await eventually(() => control.get('applications', 'web-delta', 'argocd').then(Boolean));
+  await eventually(async () => {
+    await argocd.nudgeApplicationSets();
+    expect(await control.get('applications', 'web-delta', 'argocd')).toBeDefined();
+  });
   await expectUndisturbed('delta');
 });
 

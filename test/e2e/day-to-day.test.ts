@@ -33,11 +33,16 @@ async function running(cluster) {
   );
 }
 const applications = async () => (await hub.list('applications', 'argocd')).map(({ metadata }) => metadata.name).sort();
-const expectApplications = (names) => eventually(async () => expect(await applications()).toEqual(names.sort()), WAIT);
+const expectApplications = (names) =>
+  eventually(async () => {
+    await argocd.nudgeApplicationSets();
+    expect(await applications()).toEqual(names.sort());
+  }, WAIT);
 
 /** Argo CD notices a changed cluster at its next resync; a refresh only brings that forward. */
 const expectRunning = (cluster, expected, refreshed = []) =>
   eventually(async () => {
+    await argocd.nudgeApplicationSets();
     for (const name of refreshed) await argocd.refresh(name);
     expect(await running(cluster)).toEqual(expected);
   }, WAIT);

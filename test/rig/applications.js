@@ -65,6 +65,15 @@ class Applications {
     return this.#refresh('applicationset', name, 'argocd.argoproj.io/application-set-refresh', 'true', options);
   }
 
+  /** The controller can react to a changed cluster secret before its own cache has it, and then does not look again. */
+  async nudgeApplicationSets() {
+    const metadata = { annotations: { 'argocd.argoproj.io/application-set-refresh': 'true' } };
+    const sets = await this.hub.list('applicationsets', this.namespace);
+    await Promise.allSettled(
+      sets.map((set) => this.hub.patch('applicationset', set.metadata.name, this.namespace, { metadata })),
+    );
+  }
+
   waitForSync(name, options) {
     const synced = async () => {
       const application = await this.refresh(name, options);

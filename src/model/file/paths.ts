@@ -1,5 +1,5 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { isLocalChart } from '../checks/hub';
+import { isLocalChart } from '../chart-values';
 import { isDocument } from '../documents';
 
 /** The keys that name a file or a folder. `*` is any name. */
