@@ -13,6 +13,6 @@ const fleet = new Fleet(app, {
 });
 
 const release = fleet.hub?.hub?.release;
-if (release) release.atomic = true;
+if (release) release.maxHistory = 20;
 
 app.synth();
