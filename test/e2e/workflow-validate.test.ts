@@ -15,6 +15,17 @@ const app = new (require('cdktf').App)();
 require(${JSON.stringify(join(root, 'test/unit/support/awkward-stack.ts'))}).awkwardStack(app);
 app.synth();`;
 
+const seen = new Set();
+
+/** Many examples have the same stack but for its spoke's id, accounts and regions. One of each is validated. */
+function isNew(project, stack) {
+  const id = /-spoke-(.*)/.exec(stack)?.[1] ?? stack;
+  const shape = JSON.stringify(project.config(stack))
+    .replaceAll(id, '')
+    .replace(/\b(\d{12}|[a-z]{2}-[a-z]+-\d)\b/g, '');
+  return !seen.has(shape) && seen.add(shape);
+}
+
 const sourceOf = (file) => (file.endsWith('.ts') ? { app: file } : { env: { FLEET: join(root, file) } });
 
 test.each([
@@ -22,10 +33,12 @@ test.each([
   { name: "a user's own awkward stack", source: { app: AWKWARD } },
 ])('$name', async ({ source }) => {
   const project = rig.project({ ...source, env: { ...source.env, FLEET_RENDER: 'skip' } });
+  await project.synth();
+  const stacks = project.stackNames().filter((stack) => isNew(project, stack));
   for (const hcl of [false, true]) {
-    await project.synth({ hcl });
+    if (hcl) await project.synth({ hcl });
     for (const binary of ['terraform', 'tofu']) {
-      for (const stack of project.stackNames()) {
+      for (const stack of stacks) {
         // An example's bucket does not exist, and validating needs none.
         const env = { TF_CLI_ARGS_init: '-backend=false' };
         const { stdout } = await project.terraform(stack, ['validate', '-json'], { binary, env });

@@ -1,0 +1,81 @@
+// The deployers' policies of the docs; then every example, deployed as JSON and planned as HCL.
+import { join } from 'node:path';
+import { startRig } from '../rig';
+import { samples } from '../unit/support/docs';
+import { examples } from '../unit/support/examples';
+import { ExampleWorlds, HUB, PROD, RIG } from './support/example-worlds';
+
+let rig, worlds;
+beforeAll(async () => {
+  rig = await startRig(RIG);
+  worlds = new ExampleWorlds(rig);
+  await worlds.start();
+});
+afterAll(() => rig?.stop());
+
+test('the documented policies are enough to create and destroy a fleet', async () => {
+  await worlds.cluster(PROD, 'eu-west-1', 'shop');
+  const policies = samples('json').filter(({ where }) => where.startsWith(join('docs', 'pipelines-permissions.md')));
+  const trust = {
+    Version: '2012-10-17',
+    Statement: [{ Effect: 'Allow', Principal: { AWS: `arn:aws:iam::${HUB}:root` }, Action: 'sts:AssumeRole' }],
+  };
+  const deployer = (account, name, index) =>
+    rig.createRole(account, name, { trust, policy: JSON.parse(policies[index].code) });
+  const [hub, spoke, registry] = [
+    await deployer(HUB, 'hub', 0),
+    await deployer(PROD, 'spoke', 1),
+    await deployer(HUB, 'registry', 2),
+  ];
+  const { eks } = rig.aws();
+  const admit = async (principalArn, accessScope) => {
+    const entry = { clusterName: 'control', principalArn };
+    const policyArn = 'arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy';
+    await eks.createAccessEntry({ ...entry, kubernetesGroups: ['deployers'] });
+    await eks.associateAccessPolicy({ ...entry, policyArn, accessScope });
+  };
+  const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: 'read-crds' } };
+  const rules = [{ apiGroups: ['apiextensions.k8s.io'], resources: ['customresourcedefinitions'], verbs: ['get'] }];
+  const binding = {
+    roleRef: { kind: 'ClusterRole', name: 'read-crds' },
+    subjects: [{ kind: 'Group', name: 'deployers' }],
+  };
+  await rig
+    .cluster('control')
+    .apply({ ...rbac, kind: 'ClusterRole', rules }, { ...rbac, kind: 'ClusterRoleBinding', ...binding });
+  await admit(hub, { type: 'cluster' });
+  const before = await rig.inventory();
+
+  const project = rig.project({
+    fleet: {
+      name: 'acme',
+      tags: { team: 'platform' },
+      hub: { cluster: 'control', account: HUB, region: 'eu-west-1', argocd: worlds.chart, propagationSeconds: 0 },
+      spokes: { shop: { account: PROD, deployRole: spoke } },
+      projects: { shop: { clusters: ['shop'] } },
+    },
+  });
+  await project.synth();
+  await project.apply('acme-hub', { as: await rig.sessionOf(hub) });
+  await project.apply('acme-spoke-shop');
+  await admit(registry, { type: 'namespace', namespaces: ['argocd'] });
+  await project.apply('acme-registry', { as: await rig.sessionOf(registry) });
+  expect(Object.keys(await rig.cluster('control').clusterSecrets())).toContain('shop');
+
+  await project.destroy('acme-registry', { as: await rig.sessionOf(registry) });
+  await project.destroy('acme-spoke-shop');
+  await project.destroy('acme-hub', { as: await rig.sessionOf(hub) });
+  await eks.deleteAccessEntry({ clusterName: 'control', principalArn: registry });
+  expect(await rig.inventory()).toEqual(before);
+});
+
+test.each(examples)('$name, applied as JSON, plans nothing as HCL', async (example) => {
+  const project = rig.project(await worlds.project(example));
+  await project.synth();
+  await project.applyAll();
+  await project.synth({ hcl: true });
+  for (const stack of project.stackNames()) {
+    const { code, text } = await project.plan(stack);
+    expect({ stack, plan: code === 0 ? 'no changes' : text }).toEqual({ stack, plan: 'no changes' });
+  }
+});
