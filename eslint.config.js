@@ -26,12 +26,15 @@ module.exports = typescript.config(
   forbid(['stacks/**'], [bindings, commandLine]),
   forbid(['src/**'], [bindings, commandLine, stacks], ['src/terraform/bindings.ts', 'src/testing/**']),
   forbid(['src/testing/**'], [bindings, commandLine]),
-  forbid(
-    ['src/model/**'],
-    [
-      ...[bindings, commandLine, stacks, framework],
-      { regex: `^(\\.\\./)+${constructLayers}/`, message: 'the model imports no construct' },
-    ],
+  // By depth, since the model has a tanzu folder of its own.
+  ...[1, 2, 3].map((depth) =>
+    forbid(
+      [`src/model/${'*/'.repeat(depth - 1)}*.ts`],
+      [
+        ...[bindings, commandLine, stacks, framework],
+        { regex: `^(\\.\\./){${depth}}${constructLayers}/`, message: 'the model imports no construct' },
+      ],
+    ),
   ),
   forbid(
     ['cli/**', 'runtime/**'],

@@ -71,8 +71,10 @@ export class ExampleWorlds {
 
   program(name, file) {
     const chart = JSON.stringify({ ...this.chart, releaseName: name });
+    // That one makes a hub of its own.
+    const namespace = name === 'own-stack' ? 'argocd' : name;
     return readFileSync(join(root, file), 'utf8')
-      .replace(/{ version: '[\d.]+' }(\)?)/, `${chart}$1, namespace: '${name}', propagationSeconds: 0`)
+      .replace(/{ version: '[\d.]+' }(\)?)/, `${chart}$1, namespace: '${namespace}', propagationSeconds: 0`)
       .replace("'acme'", `'${name}'`)
       .replace(/createCluster\('/g, '$&own-');
   }
