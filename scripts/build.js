@@ -3,6 +3,7 @@ const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
+const { writeBundle } = require('./bundle');
 const { root, dist, stamp, sourceFiles } = require('./layout');
 const { withVendoredImports, writeVendored } = require('./vendor');
 
@@ -27,6 +28,7 @@ function build({ types }) {
     fs.writeFileSync(file, file.startsWith(path.join(dist, 'cli')) ? text : withVendoredImports(text, file));
   }
   writeVendored(common);
+  writeBundle(common);
   for (const file of sourceFiles(['assets'])) fs.cpSync(file, path.join(dist, path.relative(root, file)));
 
   // Terraform runs these from a stack's folder, on machines with no node_modules.
