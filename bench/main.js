@@ -21,7 +21,7 @@ function cellsOf({ work, seconds, megabytes, base, maxRatio = Infinity, maxMegab
     `${base.name}, ${base.seconds.toFixed(2)} s`,
     `${ratio.toFixed(2)}×`,
     targets.filter(Boolean).join(', '),
-    ratio <= maxRatio && megabytes < maxMegabytes ? 'yes' : 'NO',
+    maxRatio === Infinity ? '' : ratio <= maxRatio && megabytes < maxMegabytes ? 'yes' : 'NO',
   ];
 }
 
