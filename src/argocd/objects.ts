@@ -4,6 +4,7 @@ import { unlessEmpty } from '../base/tokens';
 import { childSchema, specSchemaOf } from './fields';
 import { kindOf } from './generators';
 import type { FieldSchema } from './schemas.generated';
+import { type ClusterSelector, labelSelectorOf } from './selectors';
 import { hasOldStylePlaceholder } from './templates/render';
 import { UNKNOWN, withUnknowns } from './templates/values';
 
@@ -41,7 +42,7 @@ export interface ApplicationSettings extends WorkloadSettings {
 }
 
 export interface SetSettings extends WorkloadSettings {
-  readonly clusterSelector?: Record<string, string>;
+  readonly clusterSelector?: ClusterSelector;
   readonly clusters?: readonly string[];
   readonly generators?: readonly Document[];
   readonly goTemplate?: boolean;
@@ -152,7 +153,7 @@ export function applicationObject(name: string, options: ApplicationSettings): A
 }
 
 /** Filters the cluster generator, where a list generator would offer templates no labels, annotations or server. */
-function clustersNamed(names: readonly string[]): Document {
+export function clustersNamed(names: readonly string[]): Document {
   return { clusters: {}, selector: { matchExpressions: [{ key: 'name', operator: 'In', values: names }] } };
 }
 
@@ -177,7 +178,7 @@ export function applicationSetObject(name: string, options: SetSettings): ArgoCd
   const generators = options.generators ?? [
     options.clusters
       ? clustersNamed(options.clusters)
-      : { clusters: { selector: { matchLabels: options.clusterSelector } } },
+      : { clusters: { selector: labelSelectorOf(options.clusterSelector) } },
   ];
   // Argo CD refuses a destination with both a name and a server.
   const ownTemplates = [options.spec?.generators ?? generators].flat().map(generatorTemplate);

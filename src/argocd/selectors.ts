@@ -1,6 +1,21 @@
 // Kubernetes label selectors, as an ApplicationSet applies them to clusters and to parameters.
-import { isDocument, listAt, valueAt } from '../base/documents';
+import { type Document, isDocument, listAt, valueAt } from '../base/documents';
+import { unlessEmpty } from '../base/tokens';
 import { Fields, isFixedText, isKnownText, printed, UNKNOWN } from './templates/values';
+
+/** The labels that a cluster must have. A list means any of its values. */
+export type ClusterSelector = Readonly<Record<string, string | readonly string[]>>;
+
+/** The same as Kubernetes writes it. */
+export function labelSelectorOf(selector: ClusterSelector | undefined): Document {
+  const entries = isDocument(selector) ? Object.entries(selector) : [];
+  const lists = entries.filter(([, value]) => Array.isArray(value));
+  if (lists.length === 0) return { matchLabels: selector };
+  return {
+    matchLabels: unlessEmpty(Object.fromEntries(entries.filter(([, value]) => !Array.isArray(value)))),
+    matchExpressions: lists.map(([key, values]) => ({ key, operator: 'In', values })),
+  };
+}
 
 /** `undefined` where the answer is not known at synth. */
 type Test = (fields: Fields) => boolean | undefined;

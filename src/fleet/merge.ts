@@ -7,6 +7,7 @@ const CLUSTERS = ['hub', 'spokeDefaults', 'spokes.*', 'accounts.*'];
 /** Halves of two grants would make a third that nobody wrote, and a value has only one source. `*` is any name. */
 const REPLACED_WHOLE = [
   ...CLUSTERS.flatMap((cluster) => ['principals', 'podRoles', 'annotations'].map((key) => `${cluster}.${key}.*`)),
+  'teams.*.principals.*',
   'hub.secrets.*',
   'repositories.*.credentials',
 ].map((pattern) => pattern.split('.'));

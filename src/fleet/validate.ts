@@ -21,12 +21,12 @@ export interface Reading {
   readonly warnings: readonly Problem[];
 }
 
-const OBJECT_SECTIONS = ['repositories', 'projects', 'lockDefaultProject', 'applications', 'applicationSets'];
+const OBJECT_SECTIONS = ['repositories', 'teams', 'projects', 'lockDefaultProject', 'applications', 'applicationSets'];
 /** No other part of the fleet inherits from these, or refers to them. */
 const LEAF_SECTIONS = ['applications', 'applicationSets'];
 
 /** Objects refer to what these hold. */
-const NAMED_SECTIONS = ['repositories', 'projects', 'lockDefaultProject', 'external', 'discover'];
+const NAMED_SECTIONS = ['repositories', 'teams', 'projects', 'lockDefaultProject', 'external', 'discover'];
 /** No spoke can be built without these. */
 const INHERITED_SECTIONS = ['hub', 'accounts', 'spokeDefaults', 'organization', 'publisher'];
 
@@ -67,7 +67,7 @@ function soundPart(data: unknown, broken: readonly KeyPath[]): FleetProps | unde
     clusters: [...listAt(rest, 'external', 'clusters'), ...leftOut.filter((name) => !taken.includes(name)).map(String)],
     projects: [
       ...listAt(rest, 'external', 'projects'),
-      ...(keepsObjects ? [] : Object.keys(without(data.projects, []))),
+      ...(keepsObjects ? [] : ['teams', 'projects'].flatMap((key) => Object.keys(without(data[key], [])))),
     ],
   };
   return { ...rest, spokes, external, tanzu } as FleetProps;

@@ -13,7 +13,7 @@ import { refuse } from '../terraform/refuse';
 import { Application, type ApplicationOptions } from './application';
 import { ApplicationSet, type ApplicationSetOptions } from './application-set';
 import type { GitOps } from './git-ops';
-import { type ArgoCdObjectOptions, type GitOpsPlacement, plainOptions } from './options';
+import { type ArgoCdObjectOptions, checkSelector, type GitOpsPlacement, plainOptions } from './options';
 
 /** Fields without a description are Argo CD's own, and pass through as they are. */
 export interface AppProjectOptions extends ArgoCdObjectOptions {
@@ -28,10 +28,11 @@ export interface AppProjectOptions extends ArgoCdObjectOptions {
    */
   readonly clusters?: (string | IRegisteredCluster)[];
   /**
-   * Also allow each of the app's spokes that has all these labels. It never matches the hub or a discovered cluster.
+   * Also allow each of the app's spokes that has all these labels. A list means any of its values. It never matches
+   * the hub or a discovered cluster.
    * @default - none
    */
-  readonly clusterSelector?: Record<string, string>;
+  readonly clusterSelector?: Record<string, string | string[]>;
   /**
    * Allowed namespaces in `clusters`.
    * @default - all
@@ -84,6 +85,7 @@ export class AppProject extends Construct {
     checkArguments('AppProject', scope, id, props);
     super(scope, id);
     this.gitOps = props.gitOps;
+    checkSelector(this, props.clusterSelector);
     const written = plainOptions(this, 'AppProject', props);
     this.name = written.name ?? id;
     const given = { options: written, isLock: this.name === DEFAULT_PROJECT && props.description === LOCKED };

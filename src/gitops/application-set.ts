@@ -5,12 +5,12 @@ import { applicationSetObject, generatorProblem } from '../argocd/objects';
 import type { IRegisteredCluster } from '../inventory/hub';
 import { checkArguments } from '../terraform/arguments';
 import { checkFlags, refuse } from '../terraform/refuse';
-import { plainOptions, type WorkloadOptions, type WorkloadPlacement } from './options';
+import { checkSelector, plainOptions, type WorkloadOptions, type WorkloadPlacement } from './options';
 
 /** Give one of `clusterSelector`, `clusters` and `generators`. Fields without a description are Argo CD's own. */
 export interface ApplicationSetOptions extends WorkloadOptions {
-  /** An Application for each cluster that has all these labels. */
-  readonly clusterSelector?: Record<string, string>;
+  /** An Application for each cluster that has all these labels. A list means any of its values. */
+  readonly clusterSelector?: Record<string, string | string[]>;
   /** An Application for each of these spokes, or clusters by name. */
   readonly clusters?: (string | IRegisteredCluster)[];
   readonly generators?: argo.ApplicationSetGenerator[];
@@ -42,6 +42,7 @@ export class ApplicationSet extends Construct {
     checkArguments('ApplicationSet', scope, id, props);
     super(scope, id);
     checkFlags(this, props, 'cascadeDelete');
+    checkSelector(this, props.clusterSelector);
     const options = plainOptions(this, 'ApplicationSet', props);
     this.name = options.name ?? id;
     refuse(this, 'generators', generatorProblem(options));

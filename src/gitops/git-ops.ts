@@ -173,7 +173,7 @@ export class GitOps extends Construct {
   _addObject(
     owner: Construct,
     object: ArgoCdObject,
-    given: Pick<ObjectEntry, 'options' | 'isLock'> = {},
+    given: Pick<ObjectEntry, 'options' | 'isLock' | 'isInternal' | 'lateSpec'> = {},
   ): TerraformResource {
     object = this._adapt(object);
     const { kind, metadata } = object;

@@ -6,13 +6,15 @@ import {
   type ProjectSettings,
   type SetSettings,
 } from '../argocd/objects';
+import type { ClusterSelector } from '../argocd/selectors';
 import { type Document, listAt, mergeDocuments, valueAt, withoutUndefined } from '../base/documents';
 import { DEFAULT_NAMESPACE } from '../base/names';
 import { show } from '../base/problems';
+import * as rules from '../base/rules';
 import { unlessEmpty } from '../base/tokens';
 import { nameOfCluster } from '../inventory/hub';
 import { isToken } from '../terraform/encode';
-import { refuse } from '../terraform/refuse';
+import { check, checkEach, refuse } from '../terraform/refuse';
 import type { GitOps } from './git-ops';
 
 /** What every Argo CD object takes. */
@@ -66,6 +68,21 @@ export interface WorkloadOptions extends ArgoCdObjectOptions {
 export interface WorkloadPlacement extends GitOpsPlacement {
   /** @default "default" */
   readonly project?: string;
+}
+
+/** @internal */
+export function checkSelector(
+  scope: Construct,
+  selector: ClusterSelector | undefined,
+  keyRule = rules.metadataKey,
+): void {
+  for (const [key, wanted] of Object.entries(selector && !isToken(selector) ? selector : {})) {
+    check(scope, 'clusterSelector', key, keyRule);
+    if (!Array.isArray(wanted)) continue;
+    if (wanted.length === 0)
+      refuse(scope, 'clusterSelector', `the list of ${show(key)} is empty, and so matches no cluster; add a value`);
+    checkEach(scope, 'clusterSelector', wanted, rules.labelValue);
+  }
 }
 
 /** kubectl adds this to what it applies, and it would be out of date at once. */

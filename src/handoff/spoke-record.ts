@@ -1,4 +1,4 @@
-import { type ITerraformDependable, TerraformStack } from 'cdktf';
+import { type ITerraformDependable, TerraformResource, TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import { tokenKey } from '../aws/secret-stores';
 import { type Document, sortedEntries } from '../base/documents';
@@ -178,13 +178,19 @@ export class SpokeRecord extends Construct {
     this.content.stack = TerraformStack.of(this).node.id;
   }
 
+  /** @internal */
+  _comeAfter(resources: readonly ITerraformDependable[]): void {
+    const addresses = resources.filter(TerraformResource.isTerraformResource).map(addressOf);
+    this.parameter.dependsOn = [...(this.parameter.dependsOn ?? []), ...addresses];
+  }
+
   /** Adds to `values`. */
   addValue(key: string, value: string): void {
     checkArguments('SpokeRecord.addValue', this, key, value);
     if (!this.values) {
       this.values = new SpokeValues(this, 'Values', this.valuesTarget);
       // The values come first, so that a new cluster's secret is never made without them.
-      this.parameter.dependsOn = [...(this.parameter.dependsOn ?? []), addressOf(this.values.parameter)];
+      this._comeAfter([this.values.parameter]);
       // A registry that names no value reads none, and learns from this that it should warn.
       if (this.content.origin === FLEET_ORIGIN) this.content.hasValues = true;
     }

@@ -20,6 +20,7 @@ import type { SpokeRole } from '../spoke/spoke-role';
 import { TokenSpoke } from '../spoke/token-spoke';
 import type { TransitGatewayOptions } from '../spoke/transit-gateway-routes';
 import type { AwsProvider } from '../terraform/bindings';
+import type { TeamHost } from './teams/access';
 
 /** How the hub reaches a cluster whose endpoint is private. */
 export interface SpokeNetworkOptions {
@@ -154,6 +155,8 @@ export interface Member {
   readonly annotationsFromSpoke: string[];
   /** A hash of each setting that gives access. Present if Terraform calls the cluster's API server. */
   readonly digests?: Record<string, string>;
+  /** Absent if the spoke gives teams' people no access. */
+  teamHost?: TeamHost;
 }
 
 export class FleetEksSpoke extends EksSpoke implements IFleetSpoke {

@@ -14,6 +14,7 @@ import { idFor } from '../terraform/ids';
 import { refuse } from '../terraform/refuse';
 import type { EksSpokeOptions, FleetEksSpoke, FleetTokenSpoke, IFleetSpoke, TokenSpokeOptions } from './fleet-spoke';
 import type { SpokeBuilder } from './spoke-builder';
+import { TeamRoster } from './teams/access';
 
 /** A repository that a hub was given. */
 export interface IRepository {
@@ -23,6 +24,9 @@ export interface IRepository {
 /** What can be added to a hub, whether this app makes it or another. */
 export abstract class HubBase extends Construct {
   abstract readonly fleetName: string;
+
+  /** @internal */
+  readonly _teams = new TeamRoster();
 
   private objects?: GitOps;
 
@@ -51,7 +55,7 @@ export abstract class HubBase extends Construct {
 
   addProject(id: string, options: AppProjectOptions = {}): AppProject {
     checkArguments('HubBase.addProject', this, id, options);
-    return new AppProject(this.groupFor('Project', id), idFor(id), { name: id, ...options, gitOps: this.gitOps });
+    return new AppProject(this._groupFor('Project', id), idFor(id), { name: id, ...options, gitOps: this.gitOps });
   }
 
   /** Takes over the wide-open project `default`, and lets it deploy nothing. */
@@ -62,7 +66,7 @@ export abstract class HubBase extends Construct {
   /** Only a repository that needs credentials or settings has to be added. */
   addRepository(id: string, options: RepositoryOptions): IRepository {
     checkArguments('HubBase.addRepository', this, id, options);
-    return this._addRepository(this.groupFor('Repository', id), { name: id, ...options, gitOps: this.gitOps });
+    return this._addRepository(this._groupFor('Repository', id), { name: id, ...options, gitOps: this.gitOps });
   }
 
   /** Adds a secret for single sign-on, webhooks or notifications, which Argo CD's settings read as `$<name>:<key>`. */
@@ -70,7 +74,7 @@ export abstract class HubBase extends Construct {
     checkArguments('HubBase.addSecret', this, id, options);
     const { gitOps } = this;
     const requiredKeys = keysReadFrom(this._helmValues, options.name ?? id);
-    return new ArgoCdSecret(this.groupFor('Secret', id), idFor(id), { name: id, requiredKeys, ...options, gitOps });
+    return new ArgoCdSecret(this._groupFor('Secret', id), idFor(id), { name: id, requiredKeys, ...options, gitOps });
   }
 
   /**
@@ -100,8 +104,8 @@ export abstract class HubBase extends Construct {
     return new Repository(scope, idFor(props.name), props);
   }
 
-  /** The scope of the objects of one kind, which must not have this name yet. */
-  private groupFor(kind: string, name: string): Construct {
+  /** @internal The scope of the objects of one kind, which must not have this name yet. */
+  protected _groupFor(kind: string, name: string): Construct {
     const { gitOps } = this;
     const group = gitOps.node.tryFindChild(kind) ?? new Construct(gitOps, kind);
     if (group.node.tryFindChild(idFor(name)))

@@ -2,7 +2,7 @@ import { type ITerraformDependable, TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import type { ArgoCdObject } from '../argocd/objects';
 import { foreignArnProblem } from '../base/arn';
-import { DEFAULT_NAMESPACE, hubRoleName, type IamOptions, IN_CLUSTER_NAME } from '../base/names';
+import { DEFAULT_NAMESPACE, hubRoleName, type IamOptions, IN_CLUSTER_NAME, inClusterName } from '../base/names';
 import type { FleetError } from '../base/problems';
 import * as rules from '../base/rules';
 import { ClusterLogin } from '../cluster/cluster-login';
@@ -20,6 +20,8 @@ import type { ClusterRegistry } from '../registry/cluster-registry';
 import { spokeAccountOnHub } from '../stored/permanent-settings';
 import { checkArguments } from '../terraform/arguments';
 import { isToken } from '../terraform/encode';
+import { forget } from '../terraform/forget';
+import { idFor } from '../terraform/ids';
 import { Pin } from '../terraform/pin';
 import { check, checkFlags, refusal, refuse } from '../terraform/refuse';
 import { objectTo } from '../terraform/report';
@@ -37,6 +39,9 @@ import {
 import { handBackHub } from './pins';
 import { type HubLink, SpokeBuilder, type SpokeHome, withRoleAnnotations } from './spoke-builder';
 import type { Standby } from './standby';
+import { TeamHost } from './teams/access';
+import type { TeamOptions } from './teams/options';
+import { Team } from './teams/team';
 
 /** @internal What each kind of hub says of itself, once it has made Argo CD. */
 export interface HubFacts extends Omit<HubEntry, 'owner' | 'destination' | 'kind'> {
@@ -107,6 +112,12 @@ export abstract class OwnHub extends HubBase {
     return this.clusters?.registry;
   }
 
+  /** Gives a team a confined project, its namespaces and `kubectl` access, on each cluster that it selects, now or later. */
+  addTeam(id: string, options: TeamOptions): Team {
+    checkArguments('OwnHub.addTeam', this, id, options);
+    return new Team(this._groupFor('Team', id), idFor(id), { ...options, name: id, hub: this });
+  }
+
   /** Registers a cluster that Argo CD logs in to by a command, as GKE and AKS use. */
   addExecCluster(id: string, options: HubExecClusterOptions): IExecCluster {
     checkArguments('OwnHub.addExecCluster', this, id, options);
@@ -150,6 +161,9 @@ export abstract class OwnHub extends HubBase {
     return this.node.tryFindChild(id) ? undefined : new Pin(this, id, spokeAccountOnHub(spokeId, account));
   }
 
+  /** @internal Lets a team's group sign in, where a role in a project is not enough for that. */
+  _letSignIn?(group: string): void;
+
   /** @internal */
   protected get _companions(): Construct {
     const { scope, id } = this.node;
@@ -184,6 +198,16 @@ export abstract class OwnHub extends HubBase {
       if (isHandedBack) podRoles.handBack();
       else Object.assign(this, { podRoles });
     }
+    this._teams.addHost(
+      new TeamHost({
+        scope: () => this._companions,
+        cluster,
+        name: IN_CLUSTER_NAME,
+        isHub: true,
+        prefix: inClusterName(fleetName, IN_CLUSTER_NAME),
+        adopt: (made) => isHandedBack && forget([made]),
+      }),
+    );
     if (options.registry) this._records = new HubRecords(this._companions, this, options);
     const { registry, labels, annotations, external, discover, handoff } = options;
     if (external) AppInventory.of(this).add('writers', { ...this.entry, external });
@@ -226,7 +250,8 @@ export abstract class OwnHub extends HubBase {
 
   /** @internal */
   protected _join<Spoke extends IFleetSpoke>(spoke: Spoke): Spoke {
-    const { entry, account, iam } = spoke._member;
+    const { entry, account, iam, teamHost } = spoke._member;
+    this._teams.addHost(teamHost);
     const [own, ofSpoke] = [TerraformStack.of(this), TerraformStack.of(entry.owner)];
     const { secrets, _records: records } = this;
     orderStacks(own, ofSpoke);

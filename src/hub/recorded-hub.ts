@@ -1,6 +1,7 @@
 import { TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
 import { partitionOf } from '../base/arn';
+import { sortedEntries } from '../base/documents';
 import { type IamOptions, readerRoleName, registrarRoleName, roleArn } from '../base/names';
 import * as rules from '../base/rules';
 import { ClusterLogin } from '../cluster/cluster-login';
@@ -13,11 +14,13 @@ import { accountOf, defaultProviderIn, loginsOf } from '../terraform/aws-provide
 import { isToken } from '../terraform/encode';
 import { planLoginOf } from '../terraform/plan-only';
 import { checkFlags, refuse } from '../terraform/refuse';
+import type { IFleetSpoke } from './fleet-spoke';
 import { HubBase } from './hub-base';
 import { withoutCascade } from './idle-objects';
 import { RemoteHubs } from './remote-hubs';
 import { SpokeBuilder, type SpokeHome } from './spoke-builder';
 import { Standby, type StandbyOptions } from './standby';
+import { checkedTeam, type TeamOptions } from './teams/options';
 
 export interface HubFromRecordOptions extends HandoffOptions, HubKindOptions, StandbyOptions {
   /** The hub's account. */
@@ -34,6 +37,11 @@ export interface HubFromRecordOptions extends HandoffOptions, HubKindOptions, St
    * @default false
    */
   readonly listed?: boolean;
+  /**
+   * With `listed`: the hub's teams, as its own app adds them. Their `principals` get into the spokes of this app.
+   * @default - none
+   */
+  readonly teams?: Record<string, TeamOptions>;
   /**
    * How the fleet names its roles. The registrar role is found by it, and the spokes' roles follow it.
    * @default - no path, prefix or boundary
@@ -95,6 +103,9 @@ export class RecordedHub extends HubBase {
         isToken(options[prop]) ? 'synth must know where the records are; give plain text' : rule(options[prop]),
       );
     this.fleetName = fleetName;
+    if (options.teams && !options.listed)
+      refuse(this, 'teams', 'no team selects a published spoke; add listed: true, or remove this');
+    for (const [name, team] of sortedEntries(options.teams)) this._teams.addTeam(checkedTeam(this, name, team));
     this.standby = Standby.of(this, options, options);
     const arnOf = (name: string) => roleArn({ partition: partitionOf(region), account }, iam, name);
     this.remotes = new RemoteHubs(fleetName, {
@@ -124,7 +135,8 @@ export class RecordedHub extends HubBase {
   }
 
   /** @internal The hub's own app admits the spoke. */
-  protected _join<Spoke>(spoke: Spoke): Spoke {
+  protected _join<Spoke extends IFleetSpoke>(spoke: Spoke): Spoke {
+    this._teams.addHost(spoke._member.teamHost);
     return spoke;
   }
 

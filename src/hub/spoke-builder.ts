@@ -36,6 +36,7 @@ import {
 } from './fleet-spoke';
 import { accessDigests, leaveClusterAlone } from './paused-spokes';
 import type { Standby } from './standby';
+import { teamHostOf } from './teams/spoke-host';
 
 /** Where a spoke's stack deploys. */
 export interface SpokeHome {
@@ -211,10 +212,25 @@ export class SpokeBuilder {
     const isCalled = entry.access !== 'access entry' || hasFence;
     const digests = isCalled ? accessDigests({ entry, options }, hasFence && standby?.isServing) : undefined;
     if (isCalled && options.paused) leaveClusterAlone(entry, scope);
-    const _member = { entry, options, provider, account, iam, annotations, annotationsFromSpoke, digests };
+    const _member: Member = { entry, options, provider, account, iam, annotations, annotationsFromSpoke, digests };
     const parts = { name, podRoles, principals, _member };
     const { records, kmsKey, publisher } = link;
-    if (!records) return parts;
+    const openToTeams = (record?: SpokeRecord) => {
+      const host = {
+        fleetName: this.props.fleetName,
+        scope,
+        name,
+        labels: options.labels,
+        access,
+        path,
+        record,
+        digests,
+      };
+      // People are the primary's concern, since a cluster takes each principal once.
+      _member.teamHost = standby ? undefined : teamHostOf(spoke, host);
+      return { ...parts, record };
+    };
+    if (!records) return openToTeams();
 
     if (account === undefined) throw refusal(spoke, 'account', ACCOUNT_UNKNOWN);
     const { project, labels, unregistered } = options;
@@ -225,7 +241,7 @@ export class SpokeBuilder {
     const grants = digests ? [podRoles ?? [], Object.values(principals).map(({ grant }) => grant)].flat() : [];
     const dependsOn = [path ?? [], grants].flat().flatMap(({ ready }) => ready);
     const props = { hub: records, spoke, account, kmsKey, publication, values, dependsOn, _digests: digests };
-    return { ...parts, record: new SpokeRecord(scope, 'Record', props) };
+    return openToTeams(new SpokeRecord(scope, 'Record', props));
   }
 
   private addInCluster(spoke: EksSpoke | TokenSpoke, options: FleetSpokeOptions, home: SpokeHome, access: SpokeAccess) {

@@ -168,7 +168,7 @@ export class AppInventory {
     const { revision } = this.checks;
     if (this.sorted?.revision === revision) return this.sorted.sorting;
     const sorting = new Sorting(this);
-    for (const key of ['writers', 'objects', 'repositories', 'secrets'] as const)
+    for (const key of ['writers', 'objects', 'teams', 'repositories', 'secrets'] as const)
       for (const entry of this.present(key)) (sorting.at(entry.destination)[key] as Entry[]).push(entry);
     for (const spoke of this.present('spokes')) sorting.of(spoke).spokes.push(spoke);
     for (const cluster of this.present('clusters')) {

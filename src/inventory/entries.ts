@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import type { ArgoCdInstance } from '../argocd/checks/features';
 import type { ArgoCdObject } from '../argocd/objects';
 import type { RepositorySettings } from '../argocd/repository-rules';
+import type { TeamSelection } from '../argocd/teams';
 import type { EksPlace } from '../aws/eks-place';
 import type { PlannedRoute } from '../aws/routes';
 import type { Document } from '../base/documents';
@@ -178,6 +179,8 @@ export interface PrincipalEntry extends Entry {
   readonly policyArn?: string;
   readonly namespaces?: string[];
   readonly groups?: string[];
+  /** The team that it belongs to. */
+  readonly team?: string;
   /** A row that was given to `AwsAuth` itself, which has its own checks. */
   readonly isBareRow?: boolean;
 }
@@ -189,6 +192,15 @@ export interface ObjectEntry extends PlacedEntry {
   readonly options?: Document;
   /** This is the project `default`, and it permits nothing. */
   readonly isLock?: boolean;
+  /** It serves the library and deploys no workload, so nothing lists it among what a cluster gets. */
+  readonly isInternal?: boolean;
+  /** The fields of its spec that depend on the whole app. */
+  readonly lateSpec?: (inventory: Inventory) => Document;
+}
+
+export interface TeamEntry extends PlacedEntry, TeamSelection {
+  readonly name: string;
+  readonly namespaces: readonly string[];
 }
 
 export interface RepositoryEntry extends PlacedEntry {
@@ -232,6 +244,7 @@ export class EntriesOfHub {
   readonly spokes: SpokeEntry[] = [];
   readonly clusters: ClusterEntry[] = [];
   readonly objects: ObjectEntry[] = [];
+  readonly teams: TeamEntry[] = [];
   readonly repositories: RepositoryEntry[] = [];
   readonly secrets: SecretEntry[] = [];
 }

@@ -15,7 +15,8 @@ import {
   type SetSettings,
   workloadOf,
 } from '../argocd/objects';
-import { selectorTest } from '../argocd/selectors';
+import { type ClusterSelector, labelSelectorOf, selectorTest } from '../argocd/selectors';
+import { teamSelects } from '../argocd/teams';
 import { Fields, isKnownText, UNKNOWN, withUnknowns } from '../argocd/templates/values';
 import { arnOfPlace } from '../aws/eks-place';
 import { type Document, isDocument, unique, valueAt, withoutUndefined } from '../base/documents';
@@ -32,6 +33,7 @@ import {
   type ObjectEntry,
   type RoleFacts,
   type SpokeEntry,
+  type TeamEntry,
   type WriterEntry,
 } from './entries';
 import { type DeployedApplication, type ExternalNames, kindOfHub } from './hub';
@@ -95,6 +97,11 @@ export class Inventory extends EntriesOfHub {
     return this.objects.filter(({ object }) => object.kind === kind);
   }
 
+  /** The sets that deploy workloads. */
+  get sets(): ObjectEntry[] {
+    return this.objectsOfKind('ApplicationSet').filter(({ isInternal }) => !isInternal);
+  }
+
   /** Whether a selector can match the hub's own cluster. */
   get knowsHubBySecret(): boolean {
     return !this.kind.dialsClusters || this.clusters.some(({ isHub }) => isHub);
@@ -140,8 +147,8 @@ export class Inventory extends EntriesOfHub {
    * The names of the spokes that have all these labels, and of those for which only Terraform can tell. The hub is never
    * among them, since whoever deploys there can take Argo CD over. Nor is a discovered cluster, which picks its own labels.
    */
-  select(selector: Readonly<Record<string, string>>): { matching: string[]; undecided: string[] } {
-    const test = selectorTest(withUnknowns({ matchLabels: selector }));
+  select(selector: ClusterSelector): { matching: string[]; undecided: string[] } {
+    const test = selectorTest(withUnknowns(labelSelectorOf(selector)));
     const hubs = new Set([IN_CLUSTER_NAME, ...this.clusters.filter(({ isHub }) => isHub).map(({ name }) => name)]);
     const [matching, undecided] = [[] as string[], [] as string[]];
     for (const { name, labels } of this.knownClusters) {
@@ -153,17 +160,35 @@ export class Inventory extends EntriesOfHub {
 
   /** A project's options with what its selector matches among its `clusters`, since Argo CD knows only names there. */
   projectOptions({ options = {} }: ObjectEntry): ProjectSettings {
-    const { clusterSelector, ...project } = options as ProjectSettings & { clusterSelector?: Record<string, string> };
+    const { clusterSelector, ...project } = options as ProjectSettings & { clusterSelector?: ClusterSelector };
     if (!clusterSelector) return project;
     return { ...project, clusters: unique([...(project.clusters ?? []), ...this.select(clusterSelector).matching]) };
   }
 
+  /** The names of the clusters where a team has access. An unregistered one counts, since the team's people still get in. */
+  clustersOf(team: TeamEntry): string[] {
+    const selected = this.clusters.filter(
+      (each) => membershipOf(each) !== 'retired' && teamSelects(team, { ...each, labels: each.settings.labels }),
+    );
+    return unique([...team.clusters, ...selected.map(({ name }) => name)]);
+  }
+
+  /** Those of a team's clusters where Argo CD can create a namespace. It cannot where it is limited to some. */
+  clustersWithNamespacesFor(team: TeamEntry): string[] {
+    const isLimited = ({ settings }: ClusterEntry) => settings.namespaces && !settings.clusterResources;
+    const limited = new Set(this.clusters.filter(isLimited).map(({ name }) => name));
+    return this.clustersOf(team)
+      .filter((name) => !limited.has(name))
+      .sort();
+  }
+
   /** The object as Argo CD gets it. */
   objectOf(entry: ObjectEntry): ArgoCdObject {
-    const { object, options, destination } = entry;
+    const { object, options, destination, lateSpec } = entry;
     const selects = object.kind === 'AppProject' && options?.clusterSelector;
     const selected = () => projectObject(object.metadata.name, this.projectOptions(entry)).spec.destinations;
-    const complete = () => (selects ? { ...object, spec: { ...object.spec, destinations: selected() } } : object);
+    const late = () => (selects ? { destinations: selected() } : lateSpec?.(this));
+    const complete = () => ({ ...object, spec: { ...object.spec, ...late() } });
     const kind = this.writers.find((writer) => writer.destination === destination)?.kind ?? this.kind;
     const applied = this.completed.get(entry) ?? kind.asApplied(complete(), destination.namespace);
     this.completed.set(entry, applied);
@@ -200,7 +225,7 @@ export class Inventory extends EntriesOfHub {
       spec: withUnknowns(object.spec),
       applicationSet: undefined,
     }));
-    const generated = this.objectsOfKind('ApplicationSet').flatMap((set) =>
+    const generated = this.sets.flatMap((set) =>
       this.generate(set)
         .applications.filter(({ certainty }) => certainty === 'sure')
         .map((each) => ({ ...each, applicationSet: set.object.metadata.name })),

@@ -88,10 +88,13 @@ function checkObjects(inventory: Inventory, hub: HubEntry, capability: Capabilit
   const instance = { namespace: hub.destination.namespace, managed: capability };
   const readable = [...capability.readableRepositories, ...inventory.repositories.map(({ settings }) => settings)];
   let count = inventory.objectsOfKind('Application').length;
+  // Each of a team's namespaces has an Application in each cluster.
+  for (const team of inventory.teams) count += team.namespaces.length * inventory.clustersOf(team).length;
   for (const entry of inventory.objects) {
     const own = new Findings();
     checkOnManaged(inventory.objectOf(entry), instance, at(entry), own);
-    const generated = entry.object.kind === 'ApplicationSet' ? inventory.generate(entry).applications : [];
+    const isSet = entry.object.kind === 'ApplicationSet' && !entry.isInternal;
+    const generated = isSet ? inventory.generate(entry).applications : [];
     count += generated.filter(({ certainty }) => certainty !== 'sample').length;
     const problem = generated.map(({ spec }) => serverProblem(valueAt(spec, 'destination', 'server'))).find(Boolean);
     if (!own.errors.some(({ message }) => message === problem)) own.error(at(entry), problem);

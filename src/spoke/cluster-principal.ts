@@ -50,6 +50,8 @@ export interface ClusterPrincipalProps extends PrincipalOptions {
    * @default - `argocd-fleet.<id>`
    */
   readonly name?: string;
+  /** @internal The team that it belongs to. */
+  readonly _team?: string;
 }
 
 /** Lets a person or a pipeline into an EKS cluster. */
@@ -83,7 +85,7 @@ export class ClusterPrincipal extends Construct {
     const principal = { arn: arn ?? this.roleOfPermissionSet(cluster, permissionSet ?? '') };
     const name = props.name ?? `argocd-fleet.${id}`;
     this.arn = principal.arn;
-    AppInventory.of(this).add('principals', { ...props, owner: this });
+    AppInventory.of(this).add('principals', { ...props, owner: this, team: props._team });
     this.grant = access._grant(this, {
       cluster,
       name,

@@ -14,6 +14,7 @@ import { stableName } from '../terraform/ids';
 import { checkEach, refuse } from '../terraform/refuse';
 import { warn } from '../terraform/report';
 import { AwsAuth } from './aws-auth';
+import { NAMESPACES_STEP } from './namespaces';
 import { type TransitGatewayOptions, TransitGatewayRoutes } from './transit-gateway-routes';
 
 export interface NetworkPathProps {
@@ -28,7 +29,7 @@ export interface NetworkPathProps {
 }
 
 const callsApiServer = ({ terraformResourceType: type, node }: TerraformResource) =>
-  /^(kubernetes|helm|kubectl)_/.test(type) || node.scope instanceof AwsAuth;
+  /^(kubernetes|helm|kubectl)_/.test(type) || node.scope instanceof AwsAuth || node.id === NAMESPACES_STEP;
 
 /** Opens the way from the hub to an EKS cluster's private endpoint. */
 export class NetworkPath extends Construct {

@@ -115,6 +115,14 @@ export interface FenceRequest {
   readonly message: string;
 }
 
+/** The environment variable that carries a request, as JSON. */
+export const NAMESPACES_VARIABLE = 'NAMESPACES_REQUEST';
+
+export interface NamespacesRequest {
+  readonly login: ScriptLogin;
+  readonly names: readonly string[];
+}
+
 export interface AdoptionRequest extends Pick<ClusterRequest, 'clusterName' | 'region' | 'account' | 'login'> {
   readonly roleArn: string;
   /** Where the role is to become an admin. Absent for the whole cluster. */

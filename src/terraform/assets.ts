@@ -17,6 +17,7 @@ type AssetName =
   | 'ecr-login'
   | 'fence'
   | 'live-secrets'
+  | 'namespaces'
   | 'registry'
   | 'token';
 

@@ -53,7 +53,7 @@ export class BuildContext {
   }
 }
 
-const isDefaults = (key: unknown) => key === 'spokeDefaults' || key === 'defaults';
+const isDefaults = (key: unknown) => key === 'spokeDefaults' || key === 'teams' || key === 'defaults';
 
 /** A cluster's annotations, with each `{ ssm }` read in `scope`. Those that are `fromSpoke` are left out. */
 export function annotationsIn(

@@ -135,7 +135,7 @@ export function buildFleet(app: App, input: unknown, make: StackMaker): BuiltFle
   // An entry that could not be built is missing from the checks, whose word on its name would mislead.
   const refused = context?.errors ?? [];
   const lost = refused.flatMap(({ path: [section, name] }) =>
-    section === 'spokes' || section === 'projects' ? [name] : [],
+    ['spokes', 'teams', 'projects'].includes(String(section)) ? [name] : [],
   );
   const isSound = ({ message }: Problem) =>
     !lost.some((name) => /^there is no \w+ "([^"]*)"/.exec(message)?.[1] === name);

@@ -22,6 +22,7 @@ import {
   SecretSource,
   type SecretStorage,
   type StandbyOptions,
+  type TeamOptions,
 } from '../../src';
 import { sortedEntries, unique } from '../../src/base/documents';
 import { ecrRoleName, IN_CLUSTER_NAME, roleArn } from '../../src/base/names';
@@ -31,13 +32,14 @@ import { bySource } from '../../src/fleet/annotations';
 import type { HubFleet } from '../../src/fleet/resolve';
 import type { SecretSourceSettings } from '../../src/fleet/schema/credentials';
 import type { HubSettings } from '../../src/fleet/schema/fleet';
+import { TEAMS_ID } from '../../src/hub/teams/access';
 import { HUB_PINS } from '../../src/stored/permanent-settings';
 import { explain } from '../../src/terraform/explain';
 import { idFor } from '../../src/terraform/ids';
 import { movePin } from '../../src/terraform/pin';
 import type { AwsStack } from '../aws-stack';
 import { annotationsIn, type BuildContext, podRoleOptions, standbyOptions } from './context';
-import { inPodRoles, renamed, type Translation } from './key-paths';
+import { inPodRoles, inTeams, renamed, type Translation } from './key-paths';
 
 function identityOf({ identity, podIdentityAgent, oidcProvider }: HubSettings): HubIdentity {
   if (identity === 'existing') return HubIdentity.existing();
@@ -163,6 +165,7 @@ export function addObjects(
     }),
   );
   if (props.lockDefaultProject) hub.lockDefaultProject();
+  addEach(['teams'], props.teams, (name, team) => hub.addTeam(name, team as TeamOptions));
   addEach(['projects'], props.projects, (name, project) => hub.addProject(name, project as AppProjectOptions));
   // These name their project, which may be `default` or someone else's.
   const [applications, sets] = [new Construct(gitOps, 'Application'), new Construct(gitOps, 'ApplicationSet')];
@@ -213,6 +216,7 @@ const TOP_KEYS = [
 
 export const inHubStack: Translation = ([id, ...ids], props) => {
   const [prop = ''] = props;
+  if (id === TEAMS_ID) return inTeams(ids, props);
   if (id === 'PodRoles') return ['hub', ...inPodRoles(ids, props)];
   if (id === 'Registrar' && prop === 'accounts') return ['spokes'];
   if (TOP_KEYS.includes(String(prop))) return props;

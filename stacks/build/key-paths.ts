@@ -4,6 +4,7 @@ import { IN_CLUSTER_NAME } from '../../src/base/names';
 import type { KeyPath, Problem } from '../../src/base/problems';
 import type { ResolvedSpoke } from '../../src/fleet/resolve';
 import type { FleetProps } from '../../src/fleet/schema/fleet';
+import { TEAMS_ID } from '../../src/hub/teams/access';
 import { nameIn } from '../../src/terraform/ids';
 
 /** Gives the key, from the ids below a construct and the path of the prop. */
@@ -12,6 +13,7 @@ export type Translation = (ids: readonly string[], props: KeyPath) => KeyPath;
 const SECTIONS: Record<string, KeyPath> = {
   Secret: ['hub', 'secrets'],
   Repository: ['repositories'],
+  Team: ['teams'],
   Project: ['projects'],
   Application: ['applications'],
   ApplicationSet: ['applicationSets'],
@@ -26,6 +28,13 @@ export const inPodRoles = ([key]: readonly string[], props: KeyPath) => [
   'podRoles',
   ...(key ? [nameIn(key)] : []),
   ...renamed({ roles: [] }, props),
+];
+
+export const inTeams: Translation = ([team = '', key = ''], props) => [
+  'teams',
+  nameIn(team),
+  ...(props[0] === 'namespaces' ? [] : ['principals', nameIn(key)]),
+  ...props,
 ];
 
 export function inSpoke({ id, own }: ResolvedSpoke): Translation {
@@ -43,6 +52,7 @@ export function inSpoke({ id, own }: ResolvedSpoke): Translation {
   return ([part, ...ids], props) => {
     if (part === 'PodRoles') return ['spokes', id, ...inPodRoles(ids, props)];
     if (part === 'Principal') return ['spokes', id, 'principals', ...ids.slice(0, 1).map(nameIn), ...props];
+    if (part === TEAMS_ID) return inTeams(ids, props);
     if (part === 'Network') return ['spokes', id, 'network', ...props];
     return ['spokes', id, ...(props.join() === 'adopt,role' ? ['adopt', 'roleArn'] : renamed(names, props))];
   };

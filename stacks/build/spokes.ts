@@ -22,6 +22,7 @@ import {
   SpokeHolder,
   type SpokeRecord,
   SpokeRole,
+  type TeamOptions,
   type TokenSpoke,
 } from '../../src';
 import { clusterArnOf } from '../../src/aws/capability';
@@ -48,6 +49,7 @@ import {
 import { kindOfHubIn } from './hub';
 import { inSpoke } from './key-paths';
 import { actAsOwnStack } from './spoke-scope';
+import { teamsWithPeople } from './teams';
 
 /** The constructs of one spoke. All are absent when the spoke is retired or handed back. */
 export interface SpokeConstructs {
@@ -111,6 +113,7 @@ export class SpokeStacksBuilder {
   readonly built = new Map<string, IFleetSpoke>();
 
   private readonly roster: string[];
+  private teams?: Record<string, TeamOptions>;
 
   constructor(
     private readonly fleet: HubFleet,
@@ -270,6 +273,7 @@ export class SpokeStacksBuilder {
       account: hub.target.account,
       remote,
       kmsKey: handoff?.kmsKey,
+      teams: publisher === undefined ? (this.teams ??= teamsWithPeople(stack, props)) : undefined,
       ...standbyOptions(this.fleet),
     };
     return {

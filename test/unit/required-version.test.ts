@@ -126,8 +126,8 @@ function requiredVersionWith(build) {
 }
 
 test('every exported construct has a case here', () => {
-  // The other cases reach these, and Waves adds nothing to a stack.
-  const inherited = ['HubBase', 'OwnHub', 'FleetEksSpoke', 'FleetTokenSpoke', 'Waves'];
+  // The other cases reach these, a team needs a hub, and Waves adds nothing to a stack.
+  const inherited = ['HubBase', 'OwnHub', 'FleetEksSpoke', 'FleetTokenSpoke', 'Team', 'Waves'];
   const constructs = Object.keys(library).filter(
     (name) => library[name].prototype instanceof Construct && !inherited.includes(name),
   );

@@ -19,7 +19,8 @@ export interface CheckedSet {
 /** Where the user wrote a field of the set's spec, if they did. */
 function pathInOptions(options: SetSettings, path: KeyPath): KeyPath | undefined {
   const inWorkload = path[0] === 'template' && path[1] === 'spec' ? path.slice(2) : [];
-  if (options.clusterSelector && path[0] === 'generators') return ['clusterSelector', ...path.slice(5)];
+  if (options.clusterSelector && path[0] === 'generators')
+    return ['clusterSelector', ...(path[4] === 'matchLabels' ? path.slice(5) : [])];
   const candidates = [
     ['spec', ...path],
     path,

@@ -1,5 +1,6 @@
 // One look at a hub: its Applications, held against the code and the selection.
 import pLimit from 'p-limit';
+import { NO_SOURCE } from '../../argocd/team-namespaces';
 import { parseArn } from '../../base/arn';
 import { unique, valueAt } from '../../base/documents';
 import { IN_CLUSTER_NAME, IN_CLUSTER_SERVER } from '../../base/names';
@@ -94,6 +95,10 @@ class Clusters {
   }
 }
 
+/** An Application that only creates a team's namespace counts until it has done so. */
+const hasMadeNamespace = ({ sources = [], operation }: Application) =>
+  sources[0]?.repoURL === NO_SOURCE.repoURL && operation === 'Succeeded';
+
 const isNarrowed = ({ clusters, labels, accounts }: Selection) => clusters.length + labels.length + accounts.length > 0;
 
 /** A set that has stalled leaves its Applications missing or out of date, however well they look. */
@@ -148,7 +153,7 @@ export async function look(
   const wanted = new Map(objects.flatMap((owner) => owner.applications.map((each) => [each.name, { ...each, owner }])));
   const nameOf = (each: Application) => (each.namespace === namespace ? each.name : `${each.namespace}/${each.name}`);
   const clusterOf = ({ destination }: Application) => clusters.nameOf(destination.name ?? destination.server ?? '');
-  const selected = live.filter((each) => clusters.selects(clusterOf(each), each.labels));
+  const selected = live.filter((each) => !hasMadeNamespace(each) && clusters.selects(clusterOf(each), each.labels));
 
   const toDial = unique(selected.map(clusterOf)).filter((name) => !clusters.problemOf(name));
   const silent = dial && (await clusters.dialed(toDial, dial));

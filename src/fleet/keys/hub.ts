@@ -10,6 +10,7 @@ import type { FleetProps, HubSettings } from '../schema/fleet';
 const REGISTRY_KEYS = [
   'discover',
   'repositories',
+  'teams',
   'projects',
   'lockDefaultProject',
   'applications',

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { tanzuSite } from './tanzu';
 import { tokenKey } from '../../aws/secret-stores';
 import { show } from '../../base/problems';
 import { BINDING_VERSIONS, clausesOf } from '../../base/providers';
@@ -8,6 +7,8 @@ import { account, backend, clusterAnnotations, iam, labels, loginKeys, section, 
 import { application, applicationSet, project, repository } from './gitops';
 import { hub } from './hub';
 import { spoke, spokeDefaults } from './spoke';
+import { tanzuSite } from './tanzu';
+import { team } from './teams';
 import { waves } from './waves';
 
 const byName = <Schema extends z.ZodType>(rule: rules.Rule, value: Schema) => z.record(text(rule), value).optional();
@@ -145,6 +146,9 @@ export const fleetSchema = section({
     .describe("Your team's name. Set it if this file only publishes spokes to a fleet that another team owns"),
   repositories: byName(rules.dnsLabel, repository).describe(
     'The Git, Helm and OCI repositories that Argo CD needs settings or credentials for',
+  ),
+  teams: byName(rules.dnsLabel, team).describe(
+    'Teams, by name. Each gets a confined project of that name, its namespaces, and access for its people',
   ),
   projects: byName(rules.objectName, project).describe("Argo CD's projects, by name"),
   lockDefaultProject: z

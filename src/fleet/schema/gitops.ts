@@ -7,7 +7,8 @@ import { ecr, oneOf, secretSourceKeys } from './credentials';
 
 const argoField = <Schema extends z.ZodType>(schema: Schema) =>
   schema.optional().describe("Passed to Argo CD's field of the same name");
-const selector = z.record(text(rules.metadataKey), text(rules.labelValue)).optional();
+const labelValue = text(rules.labelValue);
+export const selector = z.record(text(rules.metadataKey), z.union([labelValue, z.array(labelValue)])).optional();
 const documents = z.array(document);
 
 const metadataKeys = {
@@ -72,7 +73,9 @@ export const project = section({
     .array(word)
     .optional()
     .describe('The clusters that the project may deploy to, by name. Patterns work. Default: none'),
-  clusterSelector: selector.describe('Also allow each spoke of this file that has all these labels'),
+  clusterSelector: selector.describe(
+    'Also allow each spoke of this file that has all these labels. A list means any of its values',
+  ),
   namespaces: z
     .array(word)
     .optional()
@@ -126,7 +129,7 @@ export const application = section({
 export const applicationSet = checked(
   section({
     clusterSelector: selector.describe(
-      'Generate an Application for each cluster that has all these labels. `{}` matches every cluster, the hub included',
+      'Generate an Application for each cluster that has all these labels. A list means any of its values. `{}` matches every cluster, the hub included',
     ),
     clusters: z
       .array(word)

@@ -29,14 +29,18 @@ const awsId = (prefix: string, what: string) =>
 const someOf = (item: z.ZodString) =>
   checked(z.array(item), (list) => (list.length > 0 ? undefined : 'the list is empty; add an item'));
 
+export const principalIdentityKeys = {
+  arn: text(rules.principalArn).optional().describe('The ARN of an IAM role or user of any account, with its path'),
+  permissionSet: text(permissionSetName)
+    .optional()
+    .describe(
+      "In place of `arn`: the name of an Identity Center permission set that is assigned to the cluster's account",
+    ),
+};
+
 const principal = checked(
   section({
-    arn: text(rules.principalArn).optional().describe('The ARN of an IAM role or user of any account, with its path'),
-    permissionSet: text(permissionSetName)
-      .optional()
-      .describe(
-        "In place of `arn`: the name of an Identity Center permission set that is assigned to the cluster's account",
-      ),
+    ...principalIdentityKeys,
     policy: z.enum(['admin', 'edit', 'view']).optional().describe('What the principal may do'),
     policyArn: text(accessPolicyArn)
       .optional()

@@ -1,7 +1,6 @@
 // Turns the members of Argo CD's roles into the mappings that EKS takes, which name people only by id.
 import { Construct } from 'constructs';
 import { isGroupName } from '../../argocd/checks/managed';
-import type { EksClusterRef } from '../../cluster/eks-cluster-ref';
 import {
   ARGOCD_ROLES,
   checkMembers,
@@ -16,6 +15,7 @@ import {
 import { type Document, isDocument } from '../../base/documents';
 import { shortHash } from '../../base/names';
 import * as rules from '../../base/rules';
+import type { EksClusterRef } from '../../cluster/eks-cluster-ref';
 import type { RoleMapping } from '../../stored/capability-request';
 import { type AwsProvider, DataAwsSsoadminInstances, loadIdentityStore } from '../../terraform/bindings';
 import { local, postcondition } from '../../terraform/blocks';
@@ -82,11 +82,19 @@ class Directory extends Construct {
   }
 }
 
+/** Who has each of the service's three roles. */
+export interface RoleMappings {
+  /** `addViewer` adds to this very list. */
+  readonly mappings: RoleMapping[];
+  /** Makes a group, by its name or its id, a viewer, unless it has a role already. */
+  addViewer(group: string): void;
+}
+
 export function roleMappings(
   scope: Construct,
   cluster: EksClusterRef,
   props: RoleMembers & { readonly identityCenter: IdentityCenterOptions },
-): RoleMapping[] {
+): RoleMappings {
   const { identityCenter } = props;
   if (!identityCenter?.instanceArn) refuse(scope, 'identityCenter', 'EKS offers no other login; give its instanceArn');
   check(scope, 'identityCenter.instanceArn', identityCenter.instanceArn, instanceArn);
@@ -102,17 +110,29 @@ export function roleMappings(
 
   const instance = { ...identityCenter, region: identityCenter.region ?? cluster.region };
   const directory = new Directory(scope, instance, cluster.provider);
-  return ROLE_KEYS.map((key) => ({
+  const identityOf = (member: IdentityCenterMember) => ({ id: directory.idOf(member), type: identityTypeOf(member) });
+  const mappings: RoleMapping[] = ROLE_KEYS.map((key) => ({
     role: ARGOCD_ROLES[key],
-    identity: (props[key] ?? []).map((member) => ({ id: directory.idOf(member), type: identityTypeOf(member) })),
+    identity: (props[key] ?? []).map(identityOf),
   })).filter(({ identity }) => identity.length > 0);
+  const addViewer = (group: string) => {
+    const added = identityOf(isGroupName(group) ? { group } : { groupId: group });
+    if (mappings.some(({ identity }) => identity.some(({ id }) => id === added.id))) return;
+    // The viewers come last, if there are any.
+    const viewers = mappings.at(-1)?.role === ARGOCD_ROLES.viewers ? mappings.pop() : undefined;
+    mappings.push({ role: ARGOCD_ROLES.viewers, identity: [...(viewers?.identity ?? []), added] });
+  };
+  return { mappings, addViewer };
 }
 
 /** Gives a function that puts an id in place of each group's name in a project's roles. */
 export function groupIdsFor(scope: Construct, instance: Required<IdentityCenterOptions>, provider?: AwsProvider) {
   let directory: Directory | undefined;
+  // A role spells a name with commas in double quotes, which are no part of the name.
   const idOf = (group: unknown) =>
-    isGroupName(group) ? (directory ??= new Directory(scope, instance, provider)).idOf({ group }) : group;
+    isGroupName(group)
+      ? (directory ??= new Directory(scope, instance, provider)).idOf({ group: group.replace(/^"(.*)"$/, '$1') })
+      : group;
   const inRole = (role: unknown) =>
     isDocument(role) && Array.isArray(role.groups) && role.groups.some(isGroupName)
       ? { ...role, groups: role.groups.map(idOf) }

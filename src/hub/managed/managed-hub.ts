@@ -139,6 +139,7 @@ export class ManagedArgoCdHub extends OwnHub implements IHub, ICapabilityHub {
   private readonly repositories: EcrSource[] = [];
   private readonly secretIds: string[] = [];
   private readonly switches: { applicationNamespaces: string[]; sourceHydrator: boolean };
+  private readonly admit: (group: string) => void;
   private parameters?: ConfigMapV1;
 
   constructor(scope: Construct, id: string, props: ManagedArgoCdHubProps) {
@@ -165,7 +166,8 @@ export class ManagedArgoCdHub extends OwnHub implements IHub, ICapabilityHub {
     }
     this.identity = role;
 
-    const { capability, revocation, entryRemoval } = this.createCapability(role, props);
+    const { capability, revocation, entryRemoval, admit } = this.createCapability(role, props);
+    this.admit = admit;
     this.capability = capability;
     this.url = expr`${capability.fqn}.configuration[0].argo_cd[0].server_url`;
     this._inCluster = props.inCluster === false ? undefined : { namespaces: props.inClusterNamespaces };
@@ -218,6 +220,11 @@ export class ManagedArgoCdHub extends OwnHub implements IHub, ICapabilityHub {
     const { instanceArn, region = this.cluster.region } = (this._options as ManagedArgoCdHubProps).identityCenter;
     gitOps._withKnownGroups = groupIdsFor(gitOps, { instanceArn, region }, gitOps.login.cluster?.provider);
     return gitOps;
+  }
+
+  /** @internal Only those with one of the service's roles can sign in. A viewer sees no Application by that alone. */
+  override _letSignIn(group: string): void {
+    if (!this._options._isHandedBack) this.admit(group);
   }
 
   /** @internal EKS's Argo CD assumes no role. */
@@ -281,7 +288,7 @@ export class ManagedArgoCdHub extends OwnHub implements IHub, ICapabilityHub {
   private createCapability(role: RoleIdentity, props: ManagedArgoCdHubProps) {
     const { fleetName, cluster, namespace, login } = this;
     const { identityCenter, vpcEndpoints, dependsOn = [] } = props;
-    const mappings = roleMappings(this, cluster, props);
+    const { mappings, addViewer } = roleMappings(this, cluster, props);
     const request = {
       clusterName: cluster.name,
       region: cluster.region,
@@ -292,12 +299,12 @@ export class ManagedArgoCdHub extends OwnHub implements IHub, ICapabilityHub {
     const pause = propagationPause(this, props.propagationSeconds, { role: role.id ?? role.arn }, []);
     // A role of the user's own may have had its entry before the capability.
     const entryRemoval = this.role ? [deleteEntryOnDestroy(this, { ...request, roleArn: role.arn })] : [];
-    const argoCd = {
+    const argoCd = () => ({
       namespace,
       awsIdc: [{ idcInstanceArn: identityCenter.instanceArn, idcRegion: identityCenter.region ?? cluster.region }],
       rbacRoleMapping: mappings.map(({ role: name, identity }) => ({ role: name, identity: [...identity] })),
       networkAccess: vpcEndpoints && [{ vpceIds: vpcEndpoints }],
-    };
+    });
     const capability = new EksCapability(this, 'Capability', {
       ...cluster.placement,
       clusterName: cluster.name,
@@ -305,7 +312,7 @@ export class ManagedArgoCdHub extends OwnHub implements IHub, ICapabilityHub {
       type: 'ARGOCD',
       roleArn: role.arn,
       deletePropagationPolicy: 'RETAIN',
-      configuration: [{ argoCd: [argoCd] }],
+      configuration: [{ argoCd: [argoCd()] }],
       timeouts: { create: CREATION_LIMIT },
       dependsOn: [pause, clearFailedCreation(this, cluster, request), ...entryRemoval, ...dependsOn],
     });
@@ -321,7 +328,11 @@ export class ManagedArgoCdHub extends OwnHub implements IHub, ICapabilityHub {
     );
     refuseSecondArgoCd(capability, { login, namespace, readsAfter: [...cluster._creationIn(this), ...dependsOn] });
     const wanted = { ...request, mappings, isPrivate: vpcEndpoints !== undefined };
-    return { capability, entryRemoval, revocation: revokeAfterChanges(this, capability, wanted) };
+    const admit = (group: string) => {
+      addViewer(group);
+      capability.putConfiguration([{ argoCd: [argoCd()] }]);
+    };
+    return { capability, entryRemoval, admit, revocation: revokeAfterChanges(this, capability, wanted) };
   }
 
   /** Gives the ConfigMap if this call has made it. */

@@ -7,6 +7,7 @@ import { ReferenceCheck } from './references';
 import { checkRepositories } from './repositories';
 import { checkSharedTokens } from './shared-tokens';
 import { checkStandbys } from './standbys';
+import { checkTeams } from './teams';
 
 /** The one validation of all that an app's constructs say of each other. */
 export function checkApp(app: AppInventory, findings: Findings): void {
@@ -16,6 +17,7 @@ export function checkApp(app: AppInventory, findings: Findings): void {
     checkSpokes(inventory, findings);
     checkRepositories(inventory, references, findings);
     checkObjects(inventory, references, findings);
+    checkTeams(app, inventory, findings);
     inventory.kind.check(inventory, findings);
   }
   checkSharedTokens(app, findings);

@@ -52,16 +52,16 @@ export function checkPrincipals(app: AppInventory, findings: Findings): void {
     const hasToken = spokes.some(([, { access, state }]) => access === 'token' && state === 'active');
     let taken: Map<string, string> | undefined;
     for (const principal of principals) {
-      const { owner, cluster, arn, permissionSet } = principal;
+      const { owner, cluster, arn, permissionSet, team } = principal;
       taken ??= takenIn(cluster, spokes);
       const set = arn ? permissionSetOf(arn, cluster._place.account ?? '') : permissionSet;
       const who = set === undefined ? principalKey(arn ?? '') : `permission set ${set}`;
       const other = taken.get(who);
-      taken.set(who, `listed as ${show(nameIn(owner.node.id))}`);
+      taken.set(who, `listed as ${show(nameIn(owner.node.id))}${team ? ` of team ${show(team)}` : ''}`);
       if (other)
         findings.error(
           at(principal),
-          `${show(arn ?? permissionSet)} is already ${other}; a cluster takes each principal once, so remove one`,
+          `${show(arn ?? permissionSet)} is already ${other}; a cluster takes each principal once, so remove one${team ? ", or list it under the cluster's own principals with all its namespaces" : ''}`,
         );
       if (hasToken && mayReadToken(principal))
         findings.warn(

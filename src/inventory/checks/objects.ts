@@ -6,6 +6,7 @@ import { FieldCheck, optionSchema, specSchemaOf } from '../../argocd/fields';
 import { allGenerators, selectedClusters } from '../../argocd/generators';
 import { DEFAULT_PROJECT, type SetSettings } from '../../argocd/objects';
 import { denies, isPattern } from '../../argocd/project-rules';
+import type { ClusterSelector } from '../../argocd/selectors';
 import { withUnknowns } from '../../argocd/templates/values';
 import { groupBy, listAt, valueAt } from '../../base/documents';
 import { Findings, type KeyPath, show } from '../../base/problems';
@@ -32,7 +33,7 @@ function checkFields(entry: ObjectEntry, findings: Findings): void {
   findings.warnings.push(...(entry.options ? written : whole).warnings);
 }
 
-function checkSelector(inventory: Inventory, selector: Record<string, string>, path: KeyPath, findings: Findings) {
+function checkSelector(inventory: Inventory, selector: ClusterSelector, path: KeyPath, findings: Findings) {
   const { matching, undecided } = inventory.select(selector);
   if (undecided.length > 0)
     findings.error(
@@ -48,7 +49,7 @@ function checkSelector(inventory: Inventory, selector: Record<string, string>, p
 
 function checkAppProject(inventory: Inventory, entry: ObjectEntry, references: ReferenceCheck, findings: Findings) {
   const { object, options = {} } = entry;
-  const selector = options.clusterSelector as Record<string, string> | undefined;
+  const selector = options.clusterSelector as ClusterSelector | undefined;
   if (selector) checkSelector(inventory, selector, at(entry, 'clusterSelector'), findings);
   const exists = (cluster: unknown, ...key: KeyPath) => {
     if (typeof cluster !== 'string' || !cluster) return;
@@ -122,6 +123,6 @@ export function checkObjects(inventory: Inventory, references: ReferenceCheck, f
     );
   for (const entry of inventory.objectsOfKind('AppProject')) checkAppProject(inventory, entry, references, findings);
   for (const entry of inventory.objectsOfKind('Application')) checkOneApplication(entry, references, findings);
-  for (const entry of inventory.objectsOfKind('ApplicationSet')) checkSet(inventory, entry, references, findings);
+  for (const entry of inventory.sets) checkSet(inventory, entry, references, findings);
   for (const entry of inventory.objects) checkFields(entry, findings);
 }

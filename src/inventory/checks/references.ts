@@ -106,7 +106,9 @@ export class ReferenceCheck {
     const destination = valueAt(spec, 'destination');
     const candidates = this.clustersAt(destination, [...path, clusterKey]);
     const namespace = knownText(valueAt(destination, 'namespace') ?? '');
-    if (project && this.impersonates) this.serviceAccounts(project, candidates, namespace, path);
+    // A team has its own finding.
+    if (project && this.impersonates && !this.inventory.teams.some((team) => team.name === name))
+      this.serviceAccounts(project, candidates, namespace, path);
     if (project && namespace) this.namespaceCreation(spec, project, namespace, path);
     const [cluster, other] = candidates;
     if (!cluster) return;

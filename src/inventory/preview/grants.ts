@@ -32,6 +32,7 @@ function ofPrincipal(principal: PrincipalEntry, cluster: string): Grant[] {
     namespaces,
     groups = [],
     owner,
+    team,
   } = principal;
   const who = permissionSet
     ? `permission set ${permissionSet}`
@@ -39,19 +40,25 @@ function ofPrincipal(principal: PrincipalEntry, cluster: string): Grant[] {
       ? `the principal ${owner.node.path}`
       : String(arn);
   const byPolicy = policy ? placesOf(namespaces).map((place) => `${policy} in ${place}`) : [];
-  return grants(cluster, who, [...byPolicy, ...groups.map((group) => `group ${group}`)]);
+  return grants(cluster, team ? `${who}, of team ${team}` : who, [
+    ...byPolicy,
+    ...groups.map((group) => `group ${group}`),
+  ]);
 }
 
 function ofProjects(inventory: Inventory): Grant[] {
   const clusters = inventory.namedClusters;
-  return inventory.objectsOfKind('AppProject').flatMap((entry) => {
+  const teams = new Set(inventory.teams.map(({ name }) => name));
+  const projects = inventory.objectsOfKind('AppProject').filter(({ isInternal }) => !isInternal);
+  return projects.flatMap((entry) => {
     const project = new Project(entry, inventory, clusters);
+    const isTeam = teams.has(project.name);
+    const owner = `${isTeam ? 'team' : 'project'} ${project.name}`;
+    const repositories = isTeam ? project.listed('sourceRepos').map((url) => `repository ${String(url)}`) : [];
     // On a managed hub, the object has a look-up in place of each group's name.
     const written = valueAt(entry.options, 'spec', 'roles') ?? valueAt(entry.options, 'roles');
     const groups = listAt(written ?? entry.object.spec.roles).flatMap((role) =>
-      listAt(role, 'groups').map(
-        (group) => `group ${String(group)}, as ${String(valueAt(role, 'name'))} of project ${project.name}`,
-      ),
+      listAt(role, 'groups').map((group) => `group ${String(group)}, as ${String(valueAt(role, 'name'))} of ${owner}`),
     );
     const kinds = project
       .listed('clusterResourceWhitelist')
@@ -61,8 +68,12 @@ function ofProjects(inventory: Inventory): Grant[] {
       .filter((cluster) => project.takesCluster(cluster))
       .flatMap((cluster) => {
         const namespaces = placesOf(project.destinations.namespacesIn(cluster));
-        const rights = namespaces.length > 0 ? [...namespaces, ...kinds] : [];
-        return [`project ${project.name}`, ...groups].flatMap((who) => grants(cluster.name, who, rights));
+        if (namespaces.length === 0) return [];
+        const rights = [...namespaces, ...kinds];
+        return [
+          ...grants(cluster.name, owner, [...rights, ...repositories]),
+          ...groups.flatMap((who) => grants(cluster.name, who, rights)),
+        ];
       });
   });
 }

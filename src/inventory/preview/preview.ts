@@ -51,7 +51,7 @@ function previewedHub(inventory: Inventory): PreviewedHub {
     eks: hub && eksOf(hub),
     namespace: holdsToken(namespace) ? undefined : namespace,
     clusters,
-    objects: objects.map((entry) => preview.of(entry)),
+    objects: objects.filter(({ isInternal }) => !isInternal).map((entry) => preview.of(entry)),
   };
 }
 

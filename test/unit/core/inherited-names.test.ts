@@ -51,6 +51,7 @@ const ENTRIES = {
     url: GIT_URL,
     ...(path === 'repositories' ? { credentials: { ssm: '/git' } } : { type: 'git' }),
   }),
+  teams: () => ({ sourceRepos: [GIT_URL], clusterSelector: {}, namespaces: ['web'] }),
   projects: () => ({}),
   applications: () => ({ cluster: 'in-cluster', namespace: 'web', source }),
   applicationSets: () => ({ clusterSelector: {}, namespace: 'web', source }),
