@@ -8,11 +8,26 @@ accounts:
   staging: { id: '333333333333', deployRole: terraform, region: eu-west-1, labels: { environment: staging } }
   prod: { id: '222222222222', deployRole: terraform, region: eu-west-1, labels: { environment: prod } }
 
-# A cluster is one line. It gets its access, four roles, four add-ons, and the team's workload if it has the team's label.
+# A cluster is one line. It gets its access, four add-ons with their roles, and each team that selects it.
 spokes:
-  shop-staging: { account: staging, labels: { team: shop } }
-  shop-eu: { account: prod, labels: { team: shop } }
-  batch-us: { account: prod, region: us-east-1 }
+  shop-staging: { account: staging, labels: { purpose: web } }
+  shop-eu: { account: prod, labels: { purpose: web } }
+  batch-us: { account: prod, region: us-east-1, labels: { purpose: batch } }
+
+teams:
+  shop:
+    sourceRepos: [&charts 111111111111.dkr.ecr.eu-west-1.amazonaws.com/charts]
+    clusterSelector: { purpose: web }
+    namespaces: [shop]
+    admins: [shop-leads]
+    viewers: [shop-team]
+    principals: { developers: { permissionSet: ShopDev, policy: edit } }
+  search:
+    sourceRepos: [*charts]
+    clusterSelector: { purpose: [web, batch] }
+    namespaces: [search]
+    admins: [search-team]
+    principals: { developers: { permissionSet: SearchDev, policy: view } }
 
 spokeDefaults:
   annotations: &annotations
@@ -27,19 +42,21 @@ spokeDefaults:
       serviceAccount: external-dns
       policy:
         Statement:
-          - &changeRecords
-            Effect: Allow
+          - Effect: Allow
             Action: ['route53:ChangeResourceRecordSets', 'route53:ListResourceRecordSets', 'route53:ListTagsForResources']
             Resource: 'arn:aws:route53:::hostedzone/*'
-          - &listZones { Effect: Allow, Action: 'route53:ListHostedZones*', Resource: '*' }
-    cert_manager:
-      namespace: cert-manager
-      serviceAccount: cert-manager
+          - { Effect: Allow, Action: 'route53:ListHostedZones*', Resource: '*' }
+    karpenter:
+      namespace: kube-system
+      serviceAccount: karpenter
+      nodeRole: {}
+      queue: {}
+      # To launch nodes, replace this with policyFile: cloudformation.yaml, as your version of Karpenter publishes it.
       policy:
         Statement:
-          - *changeRecords
-          - *listZones
-          - { Effect: Allow, Action: 'route53:GetChange', Resource: 'arn:aws:route53:::change/*' }
+          - Effect: Allow
+            Action: eks:DescribeCluster
+            Resource: 'arn:${AWS::Partition}:eks:${AWS::Region}:${AWS::AccountId}:cluster/${ClusterName}'
     external_secrets:
       namespace: external-secrets
       serviceAccount: external-secrets
@@ -47,7 +64,7 @@ spokeDefaults:
         Statement:
           - Effect: Allow
             Action: ['secretsmanager:GetSecretValue', 'secretsmanager:DescribeSecret']
-            Resource: { template: 'arn:{partition}:secretsmanager:{region}:{account}:secret:clusters/{cluster}/*' }
+            Resource: 'arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:clusters/${ClusterName}/*'
 
 hub:
   cluster: control
@@ -85,7 +102,7 @@ hub:
             alb.ingress.kubernetes.io/listen-ports: '[{"HTTPS": 443}]'
 
 repositories:
-  charts: { url: &charts 111111111111.dkr.ecr.eu-west-1.amazonaws.com/charts, type: helm, credentials: { ecr: true } }
+  charts: { url: *charts, type: helm, credentials: { ecr: true } }
 
 lockDefaultProject: true
 projects:
@@ -93,22 +110,12 @@ projects:
     sourceRepos:
       - &eksCharts https://aws.github.io/eks-charts
       - &externalDnsCharts https://kubernetes-sigs.github.io/external-dns
-      - &certManagerCharts https://charts.jetstack.io
+      - &karpenterCharts public.ecr.aws/karpenter
       - &externalSecretsCharts https://charts.external-secrets.io
+      - *charts
     clusters: [in-cluster]
     clusterSelector: {} # every spoke
     clusterResourceWhitelist: [{ group: '*', kind: '*' }]
-  # The team gets one namespace of its own clusters, from the company's charts, and nothing that is cluster-scoped.
-  shop:
-    sourceRepos: [*charts]
-    clusterSelector: { team: shop }
-    namespaces: [shop]
-    roles:
-      - name: developer
-        groups: [shop-team]
-        policies:
-          - p, proj:shop:developer, applications, get, shop/*, allow
-          - p, proj:shop:developer, applications, sync, shop/*, allow
 
 # A change reaches staging first, and the next step once all of those are healthy.
 x-staged: &staged
@@ -161,18 +168,31 @@ applicationSets:
           domainFilters: ['{{ .metadata.annotations.domain }}']
           txtOwnerId: '{{ .name }}'
           env: [{ name: AWS_REGION, value: '{{ .metadata.annotations.aws_region }}' }]
-  cert-manager:
+  karpenter:
     <<: *addOn
-    namespace: '{{ .metadata.annotations.cert_manager_namespace }}'
+    namespace: '{{ .metadata.annotations.karpenter_namespace }}'
     source:
-      repoURL: *certManagerCharts
-      chart: cert-manager
-      targetRevision: v1.18.2
+      repoURL: *karpenterCharts
+      chart: karpenter
+      targetRevision: 1.8.0
       helm:
-        releaseName: cert-manager
+        releaseName: karpenter
         valuesObject:
-          serviceAccount: { name: '{{ .metadata.annotations.cert_manager_service_account }}' }
-          crds: { enabled: true }
+          serviceAccount: { name: '{{ .metadata.annotations.karpenter_service_account }}' }
+          settings:
+            clusterName: '{{ .metadata.annotations.aws_cluster_name }}'
+            interruptionQueue: '{{ .metadata.annotations.karpenter_sqs_queue_name }}'
+  # The company's own chart, with the EC2NodeClass and the NodePools.
+  node-pools:
+    <<: *addOn
+    namespace: '{{ .metadata.annotations.karpenter_namespace }}'
+    source:
+      repoURL: *charts
+      chart: node-pools
+      targetRevision: 1.0.0
+      helm:
+        releaseName: node-pools
+        valuesObject: { role: '{{ .metadata.annotations.karpenter_node_iam_role_name }}' }
   external-secrets:
     <<: *addOn
     namespace: '{{ .metadata.annotations.external_secrets_namespace }}'
@@ -187,7 +207,7 @@ applicationSets:
   shop:
     <<: *staged
     project: shop
-    clusterSelector: { team: shop }
+    clusterSelector: { purpose: web }
     namespace: shop
     source:
       repoURL: *charts
@@ -196,3 +216,9 @@ applicationSets:
       helm:
         releaseName: shop
         valuesObject: { host: 'shop.{{ .metadata.annotations.domain }}' }
+  search:
+    <<: *staged
+    project: search
+    clusterSelector: { purpose: [web, batch] }
+    namespace: search
+    source: { repoURL: *charts, chart: search, targetRevision: 2.0.0, helm: { releaseName: search } }

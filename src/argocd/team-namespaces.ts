@@ -5,12 +5,13 @@
 import type { Document } from '../base/documents';
 import { applicationSetObject, type ArgoCdObject, clustersNamed, EVERY_KIND, projectObject } from './objects';
 
-/** Argo CD reads nothing from a source that has only a `ref`, and looks up no revision that is a whole commit id. */
-export const NO_SOURCE = {
-  repoURL: 'https://argocd-fleet.invalid/nothing.git',
-  targetRevision: '0'.repeat(40),
-  ref: 'nothing',
-};
+export const NO_REPOSITORY = 'https://argocd-fleet.invalid/nothing.git';
+
+/**
+ * Argo CD reads nothing from a source that has only a `ref`, and looks up no revision that is a whole commit id. There
+ * are two, because Argo CD 3.4 fails on a `ref` in a list of one.
+ */
+const EMPTY_SOURCES = ['nothing', 'nothing-else'].map((ref) => ({ repoURL: NO_REPOSITORY, targetRevision: '0'.repeat(40), ref }));
 
 const projectName = (fleet: string) => `${fleet}-team-namespaces`;
 
@@ -19,7 +20,7 @@ export const namespacesProject = (fleet: string): ArgoCdObject =>
     clusters: ['*'],
     spec: {
       description: "Creates the teams' namespaces, and nothing else",
-      sourceRepos: [NO_SOURCE.repoURL],
+      sourceRepos: [NO_REPOSITORY],
       clusterResourceWhitelist: [{ group: '', kind: 'Namespace' }],
       namespaceResourceBlacklist: EVERY_KIND,
     },
@@ -50,7 +51,7 @@ export function namespacesSet(fleet: string, team: string): ArgoCdObject {
     project: projectName(fleet),
     generators: namespaceGenerators([], []),
     namespace: '{{.namespace}}',
-    sources: [NO_SOURCE],
+    sources: EMPTY_SOURCES,
     syncPolicy: { syncOptions: SYNC_OPTIONS },
     template: { metadata: { name: `namespace-{{.namespace}}-{{.nameNormalized}}-${hash}` } },
     spec: {

@@ -6,10 +6,10 @@ import { resourcesOf, synth } from './core/support';
 import { root } from './support/docs';
 import { inventoryOf } from './support/fleet';
 
-test('one more line gives a cluster its roles, its add-ons and its team', () => {
+test('one more line gives a cluster its roles, its add-ons and its teams', () => {
   const folder = mkdtempSync(join(tmpdir(), 'platform-'));
   const example = readFileSync(join(root, 'examples/platform/fleet.yaml'), 'utf8');
-  const line = '  shop-ap: { account: prod, region: ap-south-1, labels: { team: shop } }\n';
+  const line = '  shop-ap: { account: prod, region: ap-south-1, labels: { purpose: web } }\n';
   writeFileSync(join(folder, 'fleet.yaml'), example.replace('\nspokes:\n', `$&${line}`));
   const fleet = checkFleetFile(join(folder, 'fleet.yaml'));
   rmSync(folder, { recursive: true });
@@ -21,17 +21,16 @@ test('one more line gives a cluster its roles, its add-ons and its team', () => 
   );
   expect(inventory.projectOptions(project).clusters).toEqual(['shop-ap', 'shop-eu', 'shop-staging']);
   expect(inventory.applicationsOn('shop-ap').map(({ name, namespace }) => [name, namespace])).toEqual([
-    ['cert-manager-shop-ap', 'cert-manager'],
     ['external-dns-shop-ap', 'external-dns'],
     ['external-secrets-shop-ap', 'external-secrets'],
+    ['karpenter-shop-ap', 'kube-system'],
     ['load-balancer-controller-shop-ap', 'kube-system'],
+    ['node-pools-shop-ap', 'kube-system'],
+    ['search-shop-ap', 'search'],
     ['shop-shop-ap', 'shop'],
   ]);
-  const associations = resourcesOf(synth(fleet.props)['acme-account-222222222222'], 'aws_eks_pod_identity_association');
-  expect(
-    associations
-      .filter(({ region }) => region === 'ap-south-1')
-      .map((each) => each.service_account)
-      .sort(),
-  ).toEqual(['aws-load-balancer-controller', 'cert-manager', 'external-dns', 'external-secrets']);
+  const config = synth(fleet.props)['acme-account-222222222222'];
+  const added = (type) => resourcesOf(config, type).filter(({ region }) => region === 'ap-south-1');
+  expect(added('aws_eks_pod_identity_association').map((each) => each.service_account).sort()).toEqual(['aws-load-balancer-controller', 'external-dns', 'external-secrets', 'karpenter']);
+  expect(added('aws_eks_access_policy_association').flatMap((each) => each.access_scope.namespaces ?? []).sort()).toEqual(['search', 'shop']);
 });

@@ -1,6 +1,6 @@
 // One look at a hub: its Applications, held against the code and the selection.
 import pLimit from 'p-limit';
-import { NO_SOURCE } from '../../argocd/team-namespaces';
+import { NO_REPOSITORY } from '../../argocd/team-namespaces';
 import { parseArn } from '../../base/arn';
 import { unique, valueAt } from '../../base/documents';
 import { IN_CLUSTER_NAME, IN_CLUSTER_SERVER } from '../../base/names';
@@ -97,7 +97,7 @@ class Clusters {
 
 /** An Application that only creates a team's namespace counts until it has done so. */
 const hasMadeNamespace = ({ sources = [], operation }: Application) =>
-  sources[0]?.repoURL === NO_SOURCE.repoURL && operation === 'Succeeded';
+  sources[0]?.repoURL === NO_REPOSITORY && operation === 'Succeeded';
 
 const isNarrowed = ({ clusters, labels, accounts }: Selection) => clusters.length + labels.length + accounts.length > 0;
 

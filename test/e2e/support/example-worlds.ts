@@ -23,6 +23,7 @@ export const RIG = {
   },
 };
 
+const SSO_PATH = '/aws-reserved/sso.amazonaws.com/eu-west-1/';
 const ANYTHING = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: '*', Resource: '*' }] };
 const base64 = (text) => Buffer.from(text).toString('base64');
 const variables = (values) =>
@@ -181,6 +182,8 @@ export class ExampleWorlds {
     for (const account of [HUB, PROD, TEAM]) {
       const policy = { PolicyName: 'load-balancer-controller', PolicyDocument: JSON.stringify(ANYTHING) };
       await rig.aws(account).iam.createPolicy(policy);
+      for (const set of ['ShopDev', 'SearchDev'])
+        await rig.createRole(account, `AWSReservedSSO_${set}_0123456789abcdef`, { path: SSO_PATH });
       for (const region of ['eu-west-1', 'us-east-1'])
         await rig.aws(account, region).ssm.putParameter({ Name: '/acme/domain', Type: 'String', Value: 'example.com' });
     }
@@ -190,8 +193,7 @@ export class ExampleWorlds {
   async principals() {
     await this.rig.createRole(TEAM, 'sre', { path: '/teams/' });
     await this.rig.createRole(TEAM, 'ci');
-    const path = '/aws-reserved/sso.amazonaws.com/eu-west-1/';
-    await this.rig.createRole(PROD, 'AWSReservedSSO_Support_0123456789abcdef', { path });
+    await this.rig.createRole(PROD, 'AWSReservedSSO_Support_0123456789abcdef', { path: SSO_PATH });
   }
 
   tanzu() {
