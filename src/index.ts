@@ -64,6 +64,8 @@ export { ManagedArgoCdHub, type ManagedArgoCdHubProps } from './hub/managed/mana
 export type { IdentityCenterMember } from './aws/capability';
 export { PodIdentityAgent } from './cluster/pod-identity-agent';
 export { RoleRef } from './cluster/roles';
+export type { EventQueueOptions } from './pod-roles/event-queue';
+export { type NodeRoleOptions, NodeRoleState } from './pod-roles/node-role';
 export { type PodRoleClusterOptions, PodRoleIdentity, type PodRoleOptions } from './pod-roles/pod-role';
 export { PodRoles, type PodRolesProps } from './pod-roles/pod-roles';
 export { type EksAuthOptions, ClusterAuth, type ExecOptions } from './registry/cluster-auth';

@@ -1,9 +1,7 @@
 // A policy that the user wrote for a role. IAM would refuse a malformed one only halfway through an apply.
 import { type Document, isDocument } from '../base/documents';
-import { FleetError, type KeyPath, type Problem, show, suggestion } from '../base/problems';
-import { loadText } from '../base/text-file';
+import { type KeyPath, type Problem, show, suggestion } from '../base/problems';
 import { looksLikeToken } from '../base/tokens';
-import { inlinePolicySize } from './policies';
 
 const VERSIONS = ['2012-10-17', '2008-10-17'];
 const POLICY_KEYS = ['Version', 'Id', 'Statement'];
@@ -24,11 +22,15 @@ function unknownKeys(document: Document, known: readonly string[], path: KeyPath
     }));
 }
 
+const isText = (value: unknown) => typeof value === 'string';
+
 function statementProblems(statement: unknown, path: KeyPath): Problem[] {
   if (looksLikeToken(statement)) return [];
   if (!isDocument(statement)) return [{ path, message: 'a statement is a map; give Effect, Action and Resource' }];
   const unknown = unknownKeys(statement, STATEMENT_KEYS, path);
   if (unknown.length > 0) return unknown;
+  const [stray] = /[^\t\n\r -\xff]/u.exec(Object.values(statement).flat().filter(isText).join()) ?? [];
+  if (stray) return [{ path, message: `IAM takes no ${show(stray)} in a policy; write * in its place, or remove it` }];
   const problems = ['Action', 'Resource']
     .filter((key) => (statement[key] === undefined) === (statement[`Not${key}`] === undefined))
     .map((key) => ({ path, message: `a statement needs one of ${key} and Not${key}; give exactly one` }));
@@ -36,7 +38,7 @@ function statementProblems(statement: unknown, path: KeyPath): Problem[] {
     (each) => statement[each] !== undefined,
   )) {
     const items: unknown[] = [statement[key]].flat();
-    if (items.length > 0 && items.every((item) => typeof item === 'string' || looksLikeToken(item))) continue;
+    if (items.length > 0 && items.every((item) => isText(item) || looksLikeToken(item))) continue;
     problems.push({ path: [...path, key], message: `found ${show(statement[key])}; give a text, or a list of some` });
   }
   const { Effect: effect } = statement;
@@ -55,20 +57,5 @@ export function identityPolicyProblems(policy: unknown): Problem[] {
     return [{ path: ['Version'], message: `IAM has no version ${show(version)}; write "${VERSIONS[0]}"` }];
   if (!Array.isArray(statements)) return statementProblems(statements, ['Statement']);
   if (statements.length === 0) return [{ path: [], message: 'the policy has no Statement; add one, or remove it' }];
-  const size = inlinePolicySize(withVersion(policy), 'the policy', 'move a part of it to managedPolicies');
-  return [
-    ...statements.flatMap((statement, index) => statementProblems(statement, ['Statement', index])),
-    ...(size === undefined ? [] : [{ path: [], message: size }]),
-  ];
-}
-
-/** Reads JSON, in which projects publish their policies. Throws a `FleetError` whose location is the file. */
-export function readPolicyFile(file: string): Document {
-  const json = loadText(file);
-  try {
-    return JSON.parse(json) as Document;
-  } catch (error) {
-    const message = `this is not JSON (${(error as Error).message}); save the policy as the project publishes it`;
-    throw new FleetError([{ location: file, path: [], message }]);
-  }
+  return statements.flatMap((statement, index) => statementProblems(statement, ['Statement', index]));
 }

@@ -1,6 +1,6 @@
 // Every IAM document that the library writes. docs/security.md explains them.
 import { type AwsAccount, iamArn } from '../base/arn';
-import type { Document } from '../base/documents';
+import { type Document, unique } from '../base/documents';
 import type { RecordPaths } from '../base/names';
 
 /** The session tag that carries a registrar caller's own account id. */
@@ -10,7 +10,7 @@ export const IRSA_AUDIENCE = 'sts.amazonaws.com';
 // Pod Identity's session tags are transitive, so every later hop needs TagSession on both sides.
 const ASSUME = ['sts:AssumeRole', 'sts:TagSession'];
 const TRUST_POLICY_LIMIT = 2048;
-const INLINE_POLICY_LIMIT = 10240;
+export const INLINE_POLICY_LIMIT = 10240;
 
 export const policyOf = (...statements: readonly Document[]): Document => ({
   Version: '2012-10-17',
@@ -47,6 +47,40 @@ export function trustWebIdentity(
       },
     },
   };
+}
+
+export const trustEc2 = (urlSuffix: string) =>
+  policyOf({ Principal: { Service: `ec2.${urlSuffix}` }, Action: 'sts:AssumeRole' });
+
+/** An add-on empties its queue, and launches nodes with its node role. Undefined if it has neither. */
+export function rightsOnParts(parts: { queueArn?: string; nodeRoleArn?: string; urlSuffix: string }) {
+  const { queueArn, nodeRoleArn, urlSuffix } = parts;
+  const receive = ['sqs:DeleteMessage', 'sqs:GetQueueAttributes', 'sqs:GetQueueUrl', 'sqs:ReceiveMessage'];
+  const toEc2 = { StringEquals: { 'iam:PassedToService': unique(['ec2.amazonaws.com', `ec2.${urlSuffix}`]) } };
+  const statements = [
+    { Action: receive, Resource: queueArn },
+    { Action: 'iam:PassRole', Resource: nodeRoleArn, Condition: toEc2 },
+  ].filter(({ Resource }) => Resource !== undefined);
+  return statements.length > 0 ? policyOf(...statements) : undefined;
+}
+
+/** A forged notice would make an add-on drain a node, so EventBridge may send only for the queue's own rule. */
+export function eventQueuePolicy(queueArn: string, ruleArn: string): Document {
+  return policyOf(
+    {
+      Principal: { Service: 'events.amazonaws.com' },
+      Action: 'sqs:SendMessage',
+      Resource: queueArn,
+      Condition: { ArnEquals: { 'aws:SourceArn': ruleArn } },
+    },
+    {
+      Effect: 'Deny',
+      Principal: '*',
+      Action: 'sqs:*',
+      Resource: queueArn,
+      Condition: { Bool: { 'aws:SecureTransport': 'false' } },
+    },
+  );
 }
 
 /** Names the role in a condition: IAM turns a Principal into a unique id, which a recreated role no longer has. */

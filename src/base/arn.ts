@@ -15,6 +15,21 @@ export function partitionOf(region: string): string {
   return Object.entries(PARTITION_BY_REGION_PREFIX).find(([prefix]) => region.startsWith(prefix))?.[1] ?? 'aws';
 }
 
+/** The domain of each partition's endpoints, where it is not amazonaws.com. */
+export const URL_SUFFIXES: Readonly<Record<string, string>> = {
+  'aws-cn': 'amazonaws.com.cn',
+  'aws-eusc': 'amazonaws.eu',
+  'aws-iso': 'c2s.ic.gov',
+  'aws-iso-b': 'sc2s.sgov.gov',
+  'aws-iso-e': 'cloud.adc-e.uk',
+  'aws-iso-f': 'csp.hci.ic.gov',
+};
+
+export const urlSuffixOf = (partition: string) => URL_SUFFIXES[partition] ?? 'amazonaws.com';
+
+export const queueUrl = (home: { region: string; account: string; urlSuffix: string }, name: string) =>
+  `https://sqs.${home.region}.${home.urlSuffix}/${home.account}/${name}`;
+
 export interface Arn {
   readonly partition: string;
   readonly service: string;

@@ -62,10 +62,18 @@ export function spokeRoleName(fleet: string, id: string, iam: IamOptions): strin
 }
 
 /** The hub role may assume only `.spoke.` roles, so its policy never covers one of these. */
-export function podRoleName(fleet: string, clusterId: string, key: string, iam: IamOptions): string {
-  const prefix = `${roleStem(fleet, iam)}.pod.`;
+const addOnRoleName = (kind: string) => (fleet: string, clusterId: string, key: string, iam: IamOptions) => {
+  const prefix = `${roleStem(fleet, iam)}.${kind}.`;
   return prefix + shorten(`${clusterId}.${key}`, ROLE_NAME_LIMIT - prefix.length, '_');
-}
+};
+export const podRoleName = addOnRoleName('pod');
+export const nodeRoleName = addOnRoleName('node');
+
+const EVENT_RULE_NAME_LIMIT = 64;
+
+/** The name of an add-on's queue, and of the rule that fills it. SQS takes no dot. */
+export const queueName = (fleet: string, clusterId: string, key: string) =>
+  shorten(`${shorten(`argocd-${fleet}`, ROLE_STEM_LIMIT)}_${clusterId}_${key}`, EVENT_RULE_NAME_LIMIT, '_');
 
 export function roleArn(account: AwsAccount, iam: IamOptions, name: string): string {
   return iamArn(account, `role${iam.path ?? '/'}${name}`);

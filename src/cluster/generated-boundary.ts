@@ -11,7 +11,10 @@ const valuesOf = (statement: string) => code(`flatten([try(${statement}[key], []
 
 /** A generated boundary repeats each statement, or merges it with others that differ only in actions or resources. */
 export function requireWithinBoundary(scope: Construct, policy: IamRolePolicy, boundaryArn: string): void {
-  const found = new DataAwsIamPolicy(scope, 'Boundary', { provider: policy.provider, arn: boundaryArn });
+  // A role's policies share the look-up.
+  const found =
+    (scope.node.tryFindChild('Boundary') as DataAwsIamPolicy | undefined) ??
+    new DataAwsIamPolicy(scope, 'Boundary', { provider: policy.provider, arn: boundaryArn });
   adviseOnError(found, `If the permissions boundary is not found: ${FIX}`);
   const listsAll = expr`alltrue([for key in ["Action", "Resource"] : length(setsubtract(${valuesOf('wanted')}, ${valuesOf('allowed')})) == 0])`;
   const isAlike = expr`alltrue([for key in ["NotAction", "NotResource", "Condition"] : ${valuesOf('wanted')} == ${valuesOf('allowed')}])`;

@@ -1,5 +1,6 @@
 // Works out each cluster's annotations: which defaults apply to it, and what their placeholders stand for.
-import { type KeyPath, show, suggestion } from '../base/problems';
+import { type KeyPath, show } from '../base/problems';
+import { type FilledTemplate, fillTemplate } from '../base/templates';
 import type { AwsTarget } from './accounts';
 import type { SpokeSettings } from './schema/fleet';
 
@@ -37,37 +38,10 @@ export interface AnnotatedCluster {
   readonly hasSpokeStack: boolean;
 }
 
-/** A word in single braces. Double ones are left for Argo CD and Helm, and JSON has quotes inside its braces. */
-const PLACEHOLDER = /(?<!\{)(\$?)\{(\w+)\}/g;
+type Filled = Omit<FilledTemplate, 'value'> & { readonly value: AnnotationValue };
 
-function placeholdersOf({ id, name, eksName, target }: AnnotatedCluster): Map<string, string | undefined> {
-  const { account, region, partition } = target ?? {};
-  return new Map(Object.entries({ id, name, cluster: eksName, account, region, partition }));
-}
-
-interface Filled {
-  readonly value: AnnotationValue;
-  /** What is wrong with it for any cluster. */
-  readonly mistake?: string;
-  /** What it needs that this cluster lacks. */
-  readonly lack?: string;
-}
-
-export function fill(template: string, cluster: AnnotatedCluster): Filled & { readonly value: string } {
-  const placeholders = placeholdersOf(cluster);
-  let mistake, lack;
-  const value = template.replace(PLACEHOLDER, (whole, dollar: string, word: string) => {
-    const isKnown = placeholders.has(word);
-    const replacement = placeholders.get(word);
-    // Any other ${word} is text, such as a shell's variable.
-    if (dollar && isKnown) mistake = `${show(whole)} would keep its dollar sign; write {${word}}`;
-    if (dollar) return whole;
-    if (!isKnown) mistake = `there is no placeholder ${whole}; ${suggestion(word, [...placeholders.keys()])}`;
-    else if (replacement === undefined) lack = `${whole} needs ${word === 'cluster' ? 'an EKS cluster' : 'an account'}`;
-    return replacement ?? whole;
-  });
-  return { value, mistake, lack };
-}
+const fill = (template: string, { id, name, eksName, target }: AnnotatedCluster) =>
+  fillTemplate(template, { ...target, id, name, cluster: eksName });
 
 function filled(written: Written[string], cluster: AnnotatedCluster): Filled {
   if (typeof written === 'string') return { value: written };

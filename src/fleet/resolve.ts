@@ -9,6 +9,8 @@ import { resolveAnnotations, type ResolvedAnnotations } from './annotations';
 import { podRolesOf } from './pod-roles';
 import type { FleetProps, HubSettings, SpokeSettings } from './schema/fleet';
 
+type Grants = Pick<SpokeSettings, 'principals' | 'podRoles'>;
+
 export interface ResolvedHub {
   readonly settings: HubSettings;
   readonly target: AwsTarget;
@@ -23,6 +25,8 @@ export interface ResolvedSpoke {
   readonly access: Access;
   /** The spoke's keys as they are written. */
   readonly own: SpokeSettings;
+  /** Its account's entry, which gives it defaults. */
+  readonly account?: { readonly alias: string; readonly defaults: Grants };
   /** Those keys, merged over its account's and the `spokeDefaults` that apply to it. */
   readonly settings: Omit<SpokeSettings, 'annotations'>;
   readonly annotations: ResolvedAnnotations;
@@ -49,6 +53,17 @@ export interface HubFleet extends ResolvedFleet {
 
 export const hasHub = (fleet: ResolvedFleet): fleet is HubFleet => fleet.hub !== undefined;
 
+/** A principal or a role is replaced whole: halves of two grants would make a third that nobody wrote. */
+function mergeSettings(defaults: SpokeSettings, own: SpokeSettings): SpokeSettings {
+  const merged = mergeDocuments(defaults, own) as SpokeSettings;
+  const { principals, podRoles } = merged;
+  return {
+    ...merged,
+    ...(principals && { principals: { ...principals, ...own.principals } }),
+    ...(podRoles && { podRoles: { ...podRoles, ...own.podRoles } }),
+  };
+}
+
 function withDefaults(access: Access, own: SpokeSettings, defaults: SpokeSettings): SpokeSettings {
   const skipped = new Set(inapplicableKeys(access, own).keys());
   // What a spoke says of its role, even through `adopt`, is more particular than a default.
@@ -60,17 +75,7 @@ function withDefaults(access: Access, own: SpokeSettings, defaults: SpokeSetting
     Object.entries(defaults).filter(([key]) => !skipped.has(key as keyof SpokeSettings)),
   );
   // Annotations are resolved on their own, since one must not be merged with the default that it replaces.
-  const merged = mergeDocuments(
-    { ...applicable, annotations: undefined },
-    { ...own, annotations: undefined },
-  ) as SpokeSettings;
-  // A principal or a role is replaced whole: halves of two grants would make a third that nobody wrote.
-  const { principals, podRoles } = merged;
-  return {
-    ...merged,
-    ...(principals && { principals: { ...principals, ...own.principals } }),
-    ...(podRoles && { podRoles: { ...podRoles, ...own.podRoles } }),
-  };
+  return mergeSettings({ ...applicable, annotations: undefined }, { ...own, annotations: undefined });
 }
 
 function resolveHub(props: FleetProps, settings: HubSettings, primary?: AwsTarget): ResolvedHub {
@@ -88,16 +93,13 @@ function resolveSpoke(props: FleetProps, hub: ResolvedHub, id: string, own: Spok
   const target = hasSpokeStack ? targetOf(props, own, hub.target, spokeDefaults) : hub.target;
   // A spoke without a stack belongs to no account.
   const [alias = '', account] = (hasSpokeStack ? accountEntryOf(props, target.account) : undefined) ?? [];
-  const settings = withDefaults(
-    access,
-    own,
-    mergeDocuments(spokeDefaults, { labels: account?.labels }) as SpokeSettings,
-  );
+  const { labels, principals, podRoles } = account ?? {};
+  const settings = withDefaults(access, own, mergeSettings(spokeDefaults, { labels, principals, podRoles }));
   const { name = id, cluster = id } = settings;
   const eksName = isOnEks(access, settings) ? eksNameOf(cluster) : undefined;
   // An add-on's role is more particular than a default of the same annotation.
   const ofRoles = Object.entries(podRolesOf(settings)).flatMap(([key, role]) =>
-    Object.keys(podRoleAnnotations(key, role, '')),
+    Object.keys(podRoleAnnotations(key, role)),
   );
   const inherited = (defaults: SpokeSettings['annotations'] = {}) =>
     Object.fromEntries(Object.entries(defaults).filter(([key]) => !ofRoles.includes(key)));
@@ -109,7 +111,17 @@ function resolveSpoke(props: FleetProps, hub: ResolvedHub, id: string, own: Spok
       { path: ['spokes', id], annotations: own.annotations },
     ],
   );
-  return { id, name, access, own, settings, annotations, target, eksName };
+  return {
+    id,
+    name,
+    access,
+    own,
+    account: account && { alias, defaults: account },
+    settings,
+    annotations,
+    target,
+    eksName,
+  };
 }
 
 /** A standby needs nothing of its primary's region, and logs in to each cluster that needs a fence inside. */

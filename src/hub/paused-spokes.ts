@@ -2,12 +2,10 @@
 import { relative, resolve } from 'node:path';
 import { App, TerraformModule, TerraformResource, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
-import { readPolicyFile } from '../aws/identity-policy';
 import { type Document, mapValues, sortedEntries, valueAt, withoutUndefined } from '../base/documents';
 import { shortHash } from '../base/names';
 import { replaceTokensIn } from '../base/tokens';
 import type { SpokeEntry } from '../inventory/entries';
-import type { PodRoleOptions } from '../pod-roles/pod-role';
 import { leaveOutWhile } from '../terraform/left-out';
 import { report } from '../terraform/report';
 import { partOf } from '../terraform/tree';
@@ -17,10 +15,6 @@ const inOrder = (_: string, value: unknown) =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
     ? Object.fromEntries(sortedEntries(value as Document))
     : value;
-
-/** What counts is the policy, and not where it is kept. */
-const withPolicyRead = ({ policyFile, ...role }: PodRoleOptions) =>
-  policyFile === undefined ? role : { ...role, policy: readPolicyFile(policyFile) };
 
 /**
  * A short hash of each setting by which the spoke's stack gives access. Its record has those that were deployed, so the
@@ -34,7 +28,7 @@ export function accessDigests({ entry, options }: Pick<Member, 'entry' | 'option
     namespaces: namespaces?.toSorted(),
     tokenVersion,
     principals,
-    podRoles: podRoles && mapValues(podRoles, withPolicyRead),
+    podRoles,
     network,
     serving: isFenced || undefined,
   });

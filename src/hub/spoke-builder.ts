@@ -209,7 +209,8 @@ export class SpokeBuilder {
     const { _entry: entry } = spoke;
     const hasFence = spoke.node.children.some((child) => child instanceof ClusterFence);
     const isCalled = entry.access !== 'access entry' || hasFence;
-    const digests = isCalled ? accessDigests({ entry, options }, hasFence && standby?.isServing) : undefined;
+    const resolved = { ...options, podRoles: podRoles?._resolved };
+    const digests = isCalled ? accessDigests({ entry, options: resolved }, hasFence && standby?.isServing) : undefined;
     if (isCalled && options.paused) leaveClusterAlone(entry, scope);
     const _member = { entry, options, provider, account, iam, annotations, annotationsFromSpoke, digests };
     const parts = { name, podRoles, principals, _member };
@@ -240,7 +241,7 @@ export class SpokeBuilder {
     }
     const hasRoles = Object.keys(roles).length > 0;
     const podRoles = hasRoles
-      ? new PodRoles(scope, 'PodRoles', { fleetName, cluster, spoke, roles, agent, iam })
+      ? new PodRoles(scope, 'PodRoles', { fleetName, cluster, spoke, roles, agent, iam, access, name: options.name })
       : undefined;
     const people = new Construct(scope, 'Principal');
     follow(spoke, 'needed', people);

@@ -1,12 +1,12 @@
 // What makes a hub the standby of another.
 import type { Construct } from 'constructs';
-import { podRoleAnnotations } from '../aws/pod-roles';
 import { partitionOf, principalKey } from '../base/arn';
 import { sortedEntries } from '../base/documents';
-import { derivedHubRoleArn, type IamOptions, podRoleName, roleArn } from '../base/names';
+import { derivedHubRoleArn, type IamOptions } from '../base/names';
 import * as rules from '../base/rules';
 import type { ClusterLogin } from '../cluster/cluster-login';
 import { type HubKindOptions, kindOfHub } from '../inventory/hub';
+import { planAddOn } from '../pod-roles/add-on';
 import { ClusterFence } from '../spoke/cluster-fence';
 import type { EksSpoke } from '../spoke/eks-spoke';
 import type { TokenSpoke } from '../spoke/token-spoke';
@@ -118,11 +118,10 @@ export class Standby {
   podRoleAnnotations({ spokeId, cluster }: EksSpoke | TokenSpoke, options: FleetSpokeOptions, ofStandby: IamOptions) {
     if (!cluster) return {};
     const { podRoles, iam = this.primary.iam ?? ofStandby } = options;
-    const home = { partition: cluster.partition, account: cluster._place.account ?? cluster.account };
-    const annotations = sortedEntries(podRoles).flatMap(([key, role]) => {
-      const arn = roleArn(home, iam, podRoleName(this.primary.fleetName, spokeId, key, iam));
-      return Object.entries(podRoleAnnotations(key, role, arn));
-    });
+    const site = { fleetName: this.primary.fleetName, clusterId: spokeId, cluster, iam };
+    const annotations = sortedEntries(podRoles).flatMap(([key, role]) =>
+      Object.entries(planAddOn(site, key, role).annotations()),
+    );
     return Object.fromEntries(annotations);
   }
 

@@ -1,27 +1,25 @@
-// One role for the pods of one service account: its trust and its policies.
-import type { ITerraformDependable, TerraformResource } from 'cdktf';
+// One role for the pods of one service account: its trust and its association.
+import type { ITerraformDependable } from 'cdktf';
 import { Construct } from 'constructs';
-import { readPolicyFile, withVersion } from '../aws/identity-policy';
-import { checkPodRolePolicies, managedPolicyArn, podRoleIam } from '../aws/pod-roles';
+import { podRoleIam } from '../aws/pod-roles';
 import { policyOf, trustPodIdentity, trustWebIdentity } from '../aws/policies';
-import { foreignArnProblem } from '../base/arn';
 import type { Document } from '../base/documents';
-import { type IamOptions, shortHash } from '../base/names';
+import type { IamOptions } from '../base/names';
 import * as rules from '../base/rules';
 import { partOfCluster } from '../cluster/absence';
 import type { EksClusterRef } from '../cluster/eks-cluster-ref';
 import { issuerOf, needOidcProvider } from '../cluster/oidc-provider';
 import { needAgent, PodIdentityAgent } from '../cluster/pod-identity-agent';
-import { requireWithinBoundary } from '../cluster/generated-boundary';
-import { createRole, identityOf } from '../cluster/roles';
+import { createRole } from '../cluster/roles';
 import { occupy } from '../cluster/succession';
 import { AppInventory } from '../inventory/app-inventory';
-import { EksPodIdentityAssociation, type IamRole, IamRolePolicy, IamRolePolicyAttachment } from '../terraform/bindings';
-import { replaceOnChange } from '../terraform/blocks';
-import { encode, isToken } from '../terraform/encode';
+import { EksPodIdentityAssociation, type IamRole } from '../terraform/bindings';
 import { idFor, stableName } from '../terraform/ids';
-import { check, checkEach, checkKnown, refuse } from '../terraform/refuse';
-import { objectTo, report } from '../terraform/report';
+import { check, refuse } from '../terraform/refuse';
+import { warn } from '../terraform/report';
+import type { EventQueueOptions } from './event-queue';
+import type { NodeRoleOptions } from './node-role';
+import { addPolicies, checkManagedPolicies, type Permissions } from './permissions';
 
 /** How pods get their role. */
 export enum PodRoleIdentity {
@@ -37,15 +35,21 @@ export interface PodRoleOptions {
   readonly namespace: string;
   readonly serviceAccount: string;
   /**
-   * An IAM policy. It may hold tokens, or be one, such as `Fn.jsondecode(document.json)`.
+   * An IAM policy. It may hold tokens, or be one, such as `Fn.jsondecode(document.json)`. In its keys and values,
+   * `${ClusterName}`, `${AWS::Partition}`, `${AWS::Region}` and `${AWS::AccountId}` are filled in.
    * @default - none
    */
   readonly policy?: Record<string, unknown>;
   /**
-   * In place of `policy`: a JSON file that holds one. It is read at synth.
+   * In place of `policy`: a file that holds one, or a CloudFormation template whose policies to take. Synth reads it.
    * @default - none
    */
   readonly policyFile?: string;
+  /**
+   * Values for the policy's other placeholders, by name. They may hold tokens, and the built-in placeholders.
+   * @default - any other placeholder is refused
+   */
+  readonly placeholders?: Record<string, string>;
   /**
    * Policies to attach: ARNs, or names in the cluster's account.
    * @default - none
@@ -53,6 +57,16 @@ export interface PodRoleOptions {
   readonly managedPolicies?: string[];
   /** @default PodRoleIdentity.POD_IDENTITY */
   readonly identity?: PodRoleIdentity;
+  /**
+   * A role for the nodes that the add-on launches. The cluster lets it in, and the add-on may pass it to EC2.
+   * @default - none
+   */
+  readonly nodeRole?: NodeRoleOptions;
+  /**
+   * A queue that EventBridge fills, and the add-on may empty.
+   * @default - none
+   */
+  readonly queue?: EventQueueOptions;
 }
 
 /** The cluster whose pods get roles, and what it offers them. */
@@ -78,42 +92,11 @@ export interface PodRole {
   readonly role: IamRole;
   /** Whatever uses this ARN comes after the role's association. */
   readonly arn: string;
-  readonly ready: TerraformResource[];
+  readonly ready: ITerraformDependable[];
 }
 
-function checkOptions(scope: Construct, options: PodRoleOptions): void {
-  const { managedPolicies } = options;
-  check(scope, 'namespace', options.namespace, rules.dnsLabel);
-  check(scope, 'serviceAccount', options.serviceAccount, rules.objectName);
-  checkKnown(scope, 'managedPolicies', managedPolicies);
-  checkEach(scope, 'managedPolicies', managedPolicies, rules.permissionsBoundary);
-  if (isToken(options.policyFile)) refuse(scope, 'policyFile', 'synth reads this file, so give a plain path');
-  report(scope, (findings) => checkPodRolePolicies(options, [], findings));
-}
-
-function addPolicies(scope: Construct, role: IamRole, cluster: EksClusterRef, options: PodRoleOptions) {
-  const { policyFile, policy = policyFile === undefined ? undefined : readPolicyFile(policyFile) } = options;
-  const { name, id, generatedBoundary } = identityOf(role);
-  const shared = { provider: cluster.provider, role: name };
-  const policies: TerraformResource[] = [];
-  if (policy) {
-    const document = encode(withVersion(policy));
-    const inline = new IamRolePolicy(scope, 'Policy', { ...shared, name: 'permissions', policy: document });
-    if (generatedBoundary) requireWithinBoundary(scope, inline, generatedBoundary);
-    policies.push(inline);
-  }
-  // The id comes from the policy's name, so that spelling it as an ARN later does not detach it.
-  const byId = (options.managedPolicies ?? []).map((given): [string, string] => {
-    if (isToken(given)) return [stableName(scope, given), given];
-    const path = given.replace(/^arn:[^:]*:iam::\d+:policy/, '').replace(/^\//, '');
-    return [shortHash(path.replace(/^arn:[^:]*/, '')), managedPolicyArn(cluster, given)];
-  });
-  for (const [key, policyArn] of new Map(byId))
-    policies.push(new IamRolePolicyAttachment(scope, `Managed-${key}`, { ...shared, policyArn }));
-  // A role that is replaced under the same name loses its policies, and Terraform would not notice until the next plan.
-  if (policies.length > 0) replaceOnChange(scope, 'RoleId', id, policies);
-  return policies;
-}
+const NO_POLICY =
+  'this role may do nothing; add policy, policyFile or managedPolicies, or write managedPolicies: [] if you mean that';
 
 interface PodRoleName {
   readonly name: string;
@@ -121,6 +104,9 @@ interface PodRoleName {
   /** What a role of the library's own making does. */
   readonly purpose?: string;
 }
+
+/** Gives the role's inline policies, and makes whatever its pods need first. */
+type Equip = (scope: Construct) => { permissions: Permissions; needs?: ITerraformDependable[] };
 
 /** @internal Makes the roles of one cluster inside `scope`, which also gets what those roles share. */
 export class PodRoleMaker {
@@ -133,21 +119,22 @@ export class PodRoleMaker {
     refuse(scope, 'fleetName', rules.dnsLabel(site.fleetName));
   }
 
-  add(id: string, { name, description, purpose }: PodRoleName, options: PodRoleOptions): PodRole {
+  add(id: string, { name, description, purpose }: PodRoleName, options: PodRoleOptions, equip: Equip): PodRole {
     const { cluster } = this.site;
     const scope = new Construct(this.scope, idFor(id));
-    checkOptions(scope, options);
-    const { namespace, serviceAccount, managedPolicies = [] } = options;
+    const { namespace, serviceAccount, managedPolicies } = options;
+    check(scope, 'namespace', namespace, rules.dnsLabel);
+    check(scope, 'serviceAccount', serviceAccount, rules.objectName);
+    checkManagedPolicies(scope, cluster, managedPolicies);
     AppInventory.of(scope).add('podRoles', { owner: scope, cluster, namespace, serviceAccount, purpose });
-    const home = { partition: cluster.partition, region: cluster.region, account: cluster._place.account };
-    managedPolicies.forEach((policy, index) =>
-      objectTo(scope, ['managedPolicies', index], foreignArnProblem(policy, home)),
-    );
-    const iam = podRoleIam(this.site.iam ?? {}, options);
+    const { permissions, needs = [] } = equip(scope);
+    const hasInline = (permissions.own ?? permissions.onParts) !== undefined;
+    if (!hasInline && !managedPolicies) warn(scope, [], NO_POLICY);
+    const iam = podRoleIam(this.site.iam ?? {}, managedPolicies ?? [], hasInline);
     const role = createRole(scope, { cluster, iam, name, description, trust: this.trust(options) });
-    const policies = addPolicies(scope, role, cluster, options);
-    if (options.identity === PodRoleIdentity.IRSA) return { role, arn: role.arn, ready: [role, ...policies] };
-    const association = this.associate(role, policies, options);
+    const first = [...addPolicies(scope, role, cluster, permissions, managedPolicies), ...needs];
+    if (options.identity === PodRoleIdentity.IRSA) return { role, arn: role.arn, ready: [role, ...first] };
+    const association = this.associate(role, first, options);
     return { role, arn: association.roleArn, ready: [association] };
   }
 
@@ -162,7 +149,7 @@ export class PodRoleMaker {
     return policyOf(...statements);
   }
 
-  private associate(role: IamRole, policies: TerraformResource[], { namespace, serviceAccount }: PodRoleOptions) {
+  private associate(role: IamRole, first: ITerraformDependable[], { namespace, serviceAccount }: PodRoleOptions) {
     const { scope, site } = this;
     const { cluster, agent = cluster._isOwnResource ? PodIdentityAgent.INSTALL : PodIdentityAgent.EXISTING } = site;
     this.agent ??= needAgent(scope, cluster, agent);
@@ -174,7 +161,7 @@ export class PodRoleMaker {
       namespace,
       serviceAccount,
       roleArn: role.arn,
-      dependsOn: [...this.agent, ...policies],
+      dependsOn: [...this.agent, ...first],
     });
     occupy(association, cluster, id);
     return partOfCluster(cluster, association);

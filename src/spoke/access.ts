@@ -14,10 +14,12 @@ import { EksAccessEntry, EksAccessPolicyAssociation } from '../terraform/binding
 import { importExisting, precondition, replaceOnChange, replaceWith } from '../terraform/blocks';
 import { expr, isToken, text } from '../terraform/encode';
 import { explain } from '../terraform/explain';
+import { forgetIfMade } from '../terraform/forget';
 import { checkEach, refuse } from '../terraform/refuse';
 import { partOf } from '../terraform/tree';
 import { guardAdoption } from './adoption-guard';
 import type { AwsAuth } from './aws-auth';
+import type { NodeRoleType } from './aws-auth-rows';
 
 /** What a principal may do in a cluster, or in some of its namespaces. */
 export enum AccessPolicy {
@@ -29,6 +31,7 @@ export enum AccessPolicy {
 
 // AmazonEKSAdminPolicy lacks custom resources, so admin is the cluster admin policy, with a scope if need be.
 const EKS_POLICIES = { admin: 'AmazonEKSClusterAdminPolicy', edit: 'AmazonEKSEditPolicy', view: 'AmazonEKSViewPolicy' };
+const NODE_ENTRY_TYPES = { linux: 'EC2_LINUX', windows: 'EC2_WINDOWS', fargate: 'FARGATE_LINUX' };
 const CLUSTER_ROLES = { admin: 'cluster-admin', edit: 'edit', view: 'view' };
 
 /** @internal */
@@ -44,6 +47,8 @@ export interface AccessRequest {
   readonly namespaces?: string[];
   readonly groups?: string[];
   readonly isArgoCd?: boolean;
+  /** The principal is the role of such nodes, whose rights EKS decides. */
+  readonly nodeType?: NodeRoleType;
   /** The principal must read the whole cluster, even where it has `namespaces`. */
   readonly readsWholeCluster?: boolean;
   /** The principal already has access that was made by hand. */
@@ -68,15 +73,17 @@ function lookUpRoleId(scope: Construct, { cluster, principal: { arn } }: AccessR
 }
 
 function grantByEntry(scope: Construct, request: AccessRequest): AccessGrant {
-  const { cluster, principal, policy, namespaces, groups } = request;
+  const { cluster, principal, policy, namespaces, groups, nodeType } = request;
   checkEach(scope, 'groups', groups, rules.accessEntryGroup);
   const subject = { ...cluster.placement, clusterName: cluster.name };
   const entry = new EksAccessEntry(scope, 'Entry', {
     ...subject,
     principalArn: principal.arn,
+    type: nodeType && NODE_ENTRY_TYPES[nodeType],
     dependsOn: request.existing && [guardAdoption(scope, { ...request, roleArn: principal.arn })],
-    // Left unset, the provider keeps whatever groups the entry has. Only an adopted entry should.
-    kubernetesGroups: request.isArgoCd ? undefined : groups && isToken(groups) ? groups : (groups ?? []).map(text),
+    // Left unset, the provider keeps whatever groups the entry has. Only an adopted entry or a node's should.
+    kubernetesGroups:
+      request.isArgoCd || nodeType ? undefined : groups && isToken(groups) ? groups : (groups ?? []).map(text),
   });
   precondition(
     partOfCluster(cluster, entry),
@@ -132,6 +139,12 @@ function grantByRow(scope: Construct, request: AccessRequest, { awsAuth, login }
   checkEach(scope, 'namespaces', namespaces, boundNamespace);
   // The row of an adopted role is someone else's, and stays as it is.
   if (request.existing) return { ready: [] };
+  if (request.nodeType) {
+    // After a change of access, the nodes must not lose their entry before they have their row.
+    forgetIfMade(EksAccessEntry, scope, 'Entry');
+    awsAuth._addNodes(scope, name, { arn: principal.arn, type: request.nodeType });
+    return { ready: [awsAuth.resource] };
+  }
   const withOwnGroup = isToken(groups) ? Token.asList(Fn.concat([[name], groups])) : [name, ...groups];
   awsAuth._addPrincipal(scope, name, { arn: principal.arn, groups: policy ? withOwnGroup : groups }, request.isArgoCd);
   if (!policy) return { ready: [awsAuth.resource] };

@@ -199,6 +199,12 @@ export class AwsAuth extends Construct {
   }
 
   /** @internal */
+  _addNodes(requester: Construct, id: string, role: AwsAuthNodeRole): void {
+    this.requesters.set(`nodeRoles/${id}`, requester);
+    this.addNodeRole(id, role);
+  }
+
+  /** @internal */
   _hasRowsOfOthers(requesters: ReadonlySet<Construct | undefined>): boolean {
     return [...this.rows.keys()].some((key) => !requesters.has(this.requesters.get(key)));
   }

@@ -27,6 +27,15 @@ export function follow(spoke: ISpoke, kind: keyof Followers, follower: Construct
   followersOf(spoke)[kind].push(follower);
 }
 
+const fateOf = (resource: Construct) => partOf(resource, 'fate', () => ({ outlivesSpoke: false }));
+
+/** For what the cluster itself depends on. Retiring the spoke leaves these in place, unless the cluster is gone. */
+export function outliveSpoke(resources: readonly Construct[]): void {
+  for (const resource of resources) fateOf(resource).outlivesSpoke = true;
+}
+
+export const outlivesSpoke = (resource: Construct) => fateOf(resource).outlivesSpoke;
+
 export function joinCluster(spoke: ISpoke & Construct, { _shared: shared }: EksClusterRef): void {
   if (shared.pathsTakenBy) {
     const cause = `this cluster's network path has left with ${shared.pathsTakenBy}`;

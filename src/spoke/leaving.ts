@@ -15,7 +15,7 @@ import { discard, forget } from '../terraform/forget';
 import { checkFlags, refuse } from '../terraform/refuse';
 import { awsAuthAccessOf } from './access';
 import { AwsAuth } from './aws-auth';
-import { depart } from './followers';
+import { depart, outlivesSpoke } from './followers';
 import type { SpokePins } from './pins';
 import type { ISpoke } from './spoke';
 import { TransitGatewayRoutes } from './transit-gateway-routes';
@@ -137,7 +137,7 @@ export function retire(leaving: LeavingSpoke, options: RetireOptions): void {
     // An AwsAuth must stay in the code, without its rows, for Terraform to run their removal.
     if (isAwsAuth(part)) part._retire();
     else if (part.node.findAll().some(isAwsAuth)) part.node.children.forEach(takeOut);
-    else forget([part], ({ provider }) => unreachable.has(provider));
+    else forget([part], (each) => (clusterGone ? unreachable.has(each.provider) : outlivesSpoke(each)));
   };
   parts.forEach(takeOut);
   handToSuccessors(spoke, members);

@@ -1,5 +1,7 @@
 // The only file that imports provider bindings. The imports are deep because the providers' index modules load
 // thousands of classes, which costs seconds and most of a gigabyte.
+export { CloudwatchEventRule } from '@cdktf/provider-aws/lib/cloudwatch-event-rule';
+export { CloudwatchEventTarget } from '@cdktf/provider-aws/lib/cloudwatch-event-target';
 export { DataAwsCallerIdentity } from '@cdktf/provider-aws/lib/data-aws-caller-identity';
 export { DataAwsEksAddon } from '@cdktf/provider-aws/lib/data-aws-eks-addon';
 export { DataAwsEksCluster } from '@cdktf/provider-aws/lib/data-aws-eks-cluster';
@@ -34,6 +36,7 @@ export {
   awsProviderAssumeRoleToTerraform,
 } from '@cdktf/provider-aws/lib/provider';
 export { Route } from '@cdktf/provider-aws/lib/route';
+export { SqsQueue } from '@cdktf/provider-aws/lib/sqs-queue';
 export { SsmParameter } from '@cdktf/provider-aws/lib/ssm-parameter';
 export { VpcSecurityGroupIngressRule } from '@cdktf/provider-aws/lib/vpc-security-group-ingress-rule';
 

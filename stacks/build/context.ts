@@ -2,20 +2,19 @@
 import { Construct } from 'constructs';
 import {
   type PodIdentityAgent,
-  type PodRoleIdentity,
+  type PodRoleOptions,
   Registrar,
   SsmValue,
   type SsmValueProps,
   type StandbyOptions,
 } from '../../src';
-import { readPolicyFile } from '../../src/aws/identity-policy';
 import { mapValues } from '../../src/base/documents';
 import { readerRoleName, registrarRoleName, roleArn } from '../../src/base/names';
 import { FleetError, type KeyPath, type Problem } from '../../src/base/problems';
 import { unlessEmpty } from '../../src/base/tokens';
 import type { AwsTarget } from '../../src/fleet/accounts';
 import { bySource, type ResolvedAnnotations } from '../../src/fleet/annotations';
-import { fillPolicy, type PodRoleHost, podRolesOf } from '../../src/fleet/pod-roles';
+import { podRolesOf } from '../../src/fleet/pod-roles';
 import { type HubFleet, hubRoleArnOf } from '../../src/fleet/resolve';
 import type { FleetProps, SpokeSettings } from '../../src/fleet/schema/fleet';
 import type { AwsProvider } from '../../src/terraform/bindings';
@@ -53,7 +52,7 @@ export class BuildContext {
   }
 }
 
-const isDefaults = (key: unknown) => key === 'spokeDefaults' || key === 'defaults';
+const isDefaults = (key: unknown) => key === 'spokeDefaults' || key === 'defaults' || key === 'accounts';
 
 /** A cluster's annotations, with each `{ ssm }` read in `scope`. Those that are `fromSpoke` are left out. */
 export function annotationsIn(
@@ -71,13 +70,9 @@ export function annotationsIn(
   return { ...texts, ...mapValues(parameters, read) };
 }
 
-export function podRoleOptions(host: PodRoleHost, settings: Pick<SpokeSettings, 'podRoles' | 'podIdentityAgent'>) {
-  const podRoles = mapValues(podRolesOf(settings), ({ policyFile, ...role }) => {
-    const policy = policyFile === undefined ? role.policy : readPolicyFile(policyFile);
-    return { ...role, policy: policy && fillPolicy(policy, host), identity: role.identity as PodRoleIdentity };
-  });
+export function podRoleOptions(settings: Pick<SpokeSettings, 'podRoles' | 'podIdentityAgent'>) {
   return {
-    podRoles: unlessEmpty(podRoles),
+    podRoles: unlessEmpty(podRolesOf(settings) as Record<string, PodRoleOptions>),
     podIdentityAgent: settings.podIdentityAgent as PodIdentityAgent | undefined,
   };
 }

@@ -109,7 +109,7 @@ export function buildHub(fleet: HubFleet, stack: AwsStack, registry: AwsStack): 
       gitOpsBridge,
       propagationSeconds,
     },
-    ...podRoleOptions(fleet.hub, settings),
+    ...podRoleOptions(settings),
     login: stack.logInTo(cluster, props),
     companions: stack,
     registry,

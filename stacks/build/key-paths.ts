@@ -22,13 +22,16 @@ export function renamed(names: Record<string, KeyPath>, [first, ...rest]: KeyPat
   return first === undefined ? [] : [...((valueAt(names, first) as KeyPath | undefined) ?? [first]), ...rest];
 }
 
-export const inPodRoles = ([key]: readonly string[], props: KeyPath) => [
+const POD_ROLE_PARTS = { NodeRole: ['nodeRole'], Queue: ['queue'] };
+
+export const inPodRoles = ([key, part = '']: readonly string[], props: KeyPath) => [
   'podRoles',
   ...(key ? [nameIn(key)] : []),
+  ...((valueAt(POD_ROLE_PARTS, part) ?? []) as KeyPath),
   ...renamed({ roles: [] }, props),
 ];
 
-export function inSpoke({ id, own }: ResolvedSpoke): Translation {
+export function inSpoke({ id, own, account }: ResolvedSpoke): Translation {
   const names = {
     role: [own.roleArn ? 'roleArn' : 'role'],
     iam: ['account'],
@@ -40,9 +43,15 @@ export function inSpoke({ id, own }: ResolvedSpoke): Translation {
     spokeId: [],
     transitGateway: ['network', 'transitGateway'],
   };
+  const ofGrant = (keys: KeyPath) => {
+    const isIn = (holder: unknown) => keys.length > 1 && valueAt(holder, ...keys.slice(0, 2)) !== undefined;
+    return account && isIn(account.defaults) && !isIn(own)
+      ? ['accounts', account.alias, ...keys]
+      : ['spokes', id, ...keys];
+  };
   return ([part, ...ids], props) => {
-    if (part === 'PodRoles') return ['spokes', id, ...inPodRoles(ids, props)];
-    if (part === 'Principal') return ['spokes', id, 'principals', ...ids.slice(0, 1).map(nameIn), ...props];
+    if (part === 'PodRoles') return ofGrant(inPodRoles(ids, props));
+    if (part === 'Principal') return ofGrant(['principals', ...ids.slice(0, 1).map(nameIn), ...props]);
     if (part === 'Network') return ['spokes', id, 'network', ...props];
     return ['spokes', id, ...(props.join() === 'adopt,role' ? ['adopt', 'roleArn'] : renamed(names, props))];
   };

@@ -285,7 +285,7 @@ export class SpokeStacksBuilder {
     const { texts, unknownKeys } = bySource(annotations);
     return {
       ...secretOptions(resolved),
-      ...podRoleOptions(resolved, settings),
+      ...podRoleOptions(settings),
       scope,
       iam: target.iam,
       annotations: isLeaving(resolved) ? texts : annotationsIn(scope, 'Annotations', annotations, cluster?.placement),

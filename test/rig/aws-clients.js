@@ -1,11 +1,28 @@
 // AWS as a client sees it.
 const { Agent } = require('node:http');
+const { requestJson } = require('./http');
 
 const CLIENTS = { eks: 'EKS', iam: 'IAM', sts: 'STS', ec2: 'EC2', ssm: 'SSM' };
+
+/** The project has no SDK client for these, so each is a function of an action and its input. */
+const JSON_TARGETS = { sqs: 'AmazonSQS', events: 'AWSEvents' };
+
+async function callJson({ endpoint, credentials, region }, service, action, input) {
+  const headers = {
+    authorization: `AWS4-HMAC-SHA256 Credential=${credentials.accessKeyId}/20200101/${region}/${service}/aws4_request`,
+    'content-type': 'application/x-amz-json-1.0',
+    'x-amz-target': `${JSON_TARGETS[service]}.${action}`,
+  };
+  const { status, body } = await requestJson(endpoint, { method: 'POST', headers, body: input });
+  if (status !== 200) throw new Error(`${action}: ${JSON.stringify(body)}`);
+  return typeof body === 'string' ? JSON.parse(body) : body;
+}
 
 /** Each client is loaded when first used: EC2's alone takes a second. */
 function awsClients({ endpoint, credentials, region }) {
   const clients = {};
+  for (const service of Object.keys(JSON_TARGETS))
+    clients[service] = (action, input = {}) => callJson({ endpoint, credentials, region }, service, action, input);
   for (const [service, name] of Object.entries(CLIENTS)) {
     const get = () => {
       const Client = require(`@aws-sdk/client-${service}`)[name];

@@ -9,7 +9,7 @@ import {
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { CREATE_FAILED } from '../../aws/capability';
-import { iamArn, partitionOf } from '../../base/arn';
+import { iamArn, partitionOf, queueUrl, urlSuffixOf } from '../../base/arn';
 import type { Document } from '../../base/documents';
 import { callAws, clientFor } from '../aws-login';
 import { UserError } from '../errors';
@@ -32,6 +32,12 @@ export class AwsLookUps {
   /** The ARN that an IAM resource has in the provider's account. */
   async iamArn(resource: string): Promise<string> {
     return iamArn({ partition: partitionOf(this.settings.region), account: await this.account() }, resource);
+  }
+
+  /** The address that a queue has in the provider's account. */
+  async queueUrl(name: string): Promise<string> {
+    const { region } = this.settings;
+    return queueUrl({ region, account: await this.account(), urlSuffix: urlSuffixOf(partitionOf(region)) }, name);
   }
 
   isClusterDeleted(name: string): Promise<boolean> {

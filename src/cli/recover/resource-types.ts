@@ -76,6 +76,8 @@ const tokenKey: ResourceType = {
 };
 
 export const RESOURCE_TYPES: Readonly<Record<string, ResourceType>> = {
+  aws_cloudwatch_event_rule: named,
+  aws_cloudwatch_event_target: joined('/', 'rule', 'target_id'),
   aws_ec2_transit_gateway_route: joined('_', 'transit_gateway_route_table_id', 'destination_cidr_block'),
   aws_eks_access_entry: joined(':', 'cluster_name', 'principal_arn'),
   aws_eks_access_policy_association: joined('#', 'cluster_name', 'principal_arn', 'policy_arn'),
@@ -90,6 +92,7 @@ export const RESOURCE_TYPES: Readonly<Record<string, ResourceType>> = {
   aws_iam_role_policy_attachment: joined('/', 'role', 'policy_arn'),
   aws_kms_key: tokenKey,
   aws_route: joined('_', 'route_table_id', 'destination_cidr_block|destination_ipv6_cidr_block'),
+  aws_sqs_queue: { found: 'by id', id: ({ name }, aws) => (name ? aws().queueUrl(String(name)) : undefined) },
   aws_ssm_parameter: named,
   aws_vpc_security_group_ingress_rule: ingressRule,
   helm_release: joined('/', 'namespace', 'name'),

@@ -153,6 +153,8 @@ export class StackReading {
         return { name: place.region, region: place.region };
       case 'aws_iam_role':
         return { arn: name && path && iamArn(place, `role${path}${name}`) };
+      case 'aws_sqs_queue':
+        return { arn: name && `arn:${place.partition}:sqs:${place.region}:${place.account}:${name}` };
       case 'aws_eks_cluster':
         return { arn: name && clusterArnOf(place, name) };
       case 'data.aws_eks_cluster_auth':

@@ -9,6 +9,7 @@ const PATH_KEYS: readonly { key: string; isPath?: (value: string) => boolean }[]
   { key: 'hub.argocd.chart', isPath: isLocalChart },
   { key: 'hub.podRoles.*.policyFile' },
   { key: 'spokeDefaults.podRoles.*.policyFile' },
+  { key: 'accounts.*.podRoles.*.policyFile' },
   { key: 'spokes.*.podRoles.*.policyFile' },
   { key: 'spokes.*.kubeconfig.path' },
   { key: 'tanzu.*.supervisor.kubeconfig.path' },

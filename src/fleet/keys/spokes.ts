@@ -1,14 +1,13 @@
 // Which keys of a spoke go together, and what its placeholders and its account's login need.
-import { checkPodRolePolicies } from '../../aws/pod-roles';
 import { groupBehindGateway, regionsApart } from '../../aws/routes';
 import { foreignArnProblem, principalKey } from '../../base/arn';
-import { type Document, sortedEntries, valueAt } from '../../base/documents';
+import { sortedEntries, valueAt } from '../../base/documents';
 import { type Findings, type KeyPath, suggestion } from '../../base/problems';
 import * as rules from '../../base/rules';
 import { looksLikeToken } from '../../base/tokens';
 import { type Access, hasStack, inapplicableKeys } from '../access';
 import { accountProblem, checkTarget } from '../accounts';
-import { fillPolicy, podRolesOf } from '../pod-roles';
+import { podRolesOf } from '../pod-roles';
 import { type HubFleet, hubRoleArnOf, type ResolvedSpoke } from '../resolve';
 import type { SpokeSettings } from '../schema/fleet';
 import { accountStacksOf, canShareStack, takesLoginFromSpokes } from '../stacks';
@@ -46,6 +45,18 @@ function checkGateway({ props, hub }: HubFleet, { id, settings, target }: Resolv
     findings.error(path('transitGateway'), regionsApart(hub.target.region, target.region));
 }
 
+type WithRoles = Pick<SpokeSettings, 'podRoles'>;
+
+function checkLeftOut(own: WithRoles, defaults: (WithRoles | undefined)[], path: KeyPath, findings: Findings): void {
+  const known = defaults.flatMap((each) => Object.keys(each?.podRoles ?? {}));
+  for (const [key, role] of sortedEntries(own.podRoles))
+    if (!role && !known.includes(key))
+      findings.error(
+        [...path, 'podRoles', key],
+        `the defaults have no such role to leave out; ${suggestion(key, known)}`,
+      );
+}
+
 function checkSpoke(fleet: HubFleet, spoke: ResolvedSpoke, findings: Findings): void {
   const { props } = fleet;
   const { id, own, settings, access, target, eksName } = spoke;
@@ -67,10 +78,7 @@ function checkSpoke(fleet: HubFleet, spoke: ResolvedSpoke, findings: Findings): 
     report('clusterGone', 'this applies only with state: retired; add that, or remove it');
   if (own.podIdentityAgent && Object.values(podRolesOf(settings)).every(({ identity }) => identity === 'irsa'))
     report('podIdentityAgent', 'this applies only with podRoles that use Pod Identity; remove it');
-  const defaults = Object.keys(props.spokeDefaults?.podRoles ?? {});
-  for (const [key, role] of sortedEntries(own.podRoles))
-    if (!role && !defaults.includes(key))
-      report(['podRoles', key], `spokeDefaults has no such role to leave out; ${suggestion(key, defaults)}`);
+  checkLeftOut(own, [props.spokeDefaults, spoke.account?.defaults], ['spokes', id], findings);
   if (settings.roleArn && principalKey(settings.roleArn) !== principalKey(hubRoleArnOf(fleet)))
     report('roleArn', foreignArnProblem(settings.roleArn, target));
   checkRole(spoke, report);
@@ -78,7 +86,7 @@ function checkSpoke(fleet: HubFleet, spoke: ResolvedSpoke, findings: Findings): 
 }
 
 /** Checks each placeholder where it is written, so that a mistake in a default is reported once. */
-function checkPlaceholders({ props, hub, spokes }: HubFleet, findings: Findings): void {
+function checkPlaceholders({ hub, spokes }: HubFleet, findings: Findings): void {
   const reported = new Set<string>();
   for (const { value, path, problem } of [hub, ...spokes].flatMap(({ annotations }) => Object.values(annotations))) {
     const isParameter = typeof value === 'object' && 'ssm' in value && !looksLikeToken(value.ssm);
@@ -87,16 +95,6 @@ function checkPlaceholders({ props, hub, spokes }: HubFleet, findings: Findings)
     reported.add(path.join());
     findings.error(path, fault);
   }
-  // A template that works for one EKS cluster works for all, so the hub stands in for them.
-  const expand = (policy: Document, found: Findings) => fillPolicy(policy, hub, found);
-  const written: [KeyPath, Pick<SpokeSettings, 'podRoles'>][] = [
-    [['spokeDefaults'], props.spokeDefaults ?? {}],
-    [['hub'], hub.settings],
-    ...spokes.map(({ id, own }): [KeyPath, SpokeSettings] => [['spokes', id], own]),
-  ];
-  for (const [path, settings] of written)
-    for (const [key, role] of Object.entries(podRolesOf(settings)))
-      checkPodRolePolicies(role, [...path, 'podRoles', key], findings, expand);
 }
 
 /**
@@ -118,6 +116,8 @@ function checkAccountLogins(fleet: HubFleet, findings: Findings): void {
 
 export function checkSpokeKeys(fleet: HubFleet, findings: Findings): void {
   for (const spoke of fleet.spokes) checkSpoke(fleet, spoke, findings);
+  for (const [alias, account] of sortedEntries(fleet.props.accounts))
+    checkLeftOut(account, [fleet.props.spokeDefaults], ['accounts', alias], findings);
   checkPlaceholders(fleet, findings);
   checkAccountLogins(fleet, findings);
 }

@@ -67,6 +67,12 @@ const accountSettings = section({
   annotations: clusterAnnotations
     .optional()
     .describe("Annotations for this account's spokes. They win over those of `spokeDefaults`"),
+  principals: spokeDefaults.shape.principals.describe(
+    "Access to this account's spokes. Each replaces the one of the same name in `spokeDefaults`",
+  ),
+  podRoles: spokeDefaults.shape.podRoles.describe(
+    "Roles for the add-ons of this account's spokes. Each replaces the one of the same name in `spokeDefaults`, and `false` leaves that out",
+  ),
 });
 
 export const fleetSchema = section({

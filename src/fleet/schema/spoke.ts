@@ -172,7 +172,7 @@ const defaultableKeys = {
   podRoles: spokePodRoles
     .optional()
     .describe(
-      "IAM roles for the cluster's add-ons, by a name of your choice. `false` leaves out a role of `spokeDefaults`",
+      "IAM roles for the cluster's add-ons, by a name of your choice. `false` leaves out a role of `spokeDefaults` or of the account",
     ),
   podIdentityAgent: podIdentityAgent
     .optional()

@@ -99,7 +99,8 @@ export class EcrPullRole extends Construct implements IEcrPullRole {
         description: `Pulls from ECR for Argo CD of the fleet ${fleetName}`,
         purpose: 'renews the ECR login',
       },
-      { namespace, serviceAccount: this.serviceAccount, identity, policy },
+      { namespace, serviceAccount: this.serviceAccount, identity },
+      () => ({ permissions: { own: policy } }),
     );
     this.role = role;
     this.roleArn = arn;

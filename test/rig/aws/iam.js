@@ -1,7 +1,8 @@
 // Reads principals and their policies from moto, and refuses what IAM refuses and moto does not.
 const { accountOf } = require('../names');
+const { forwardWithAwsPolicies } = require('./aws-policies');
 const { AwsError } = require('./errors');
-const { forward, iamOf } = require('./moto');
+const { iamOf } = require('./moto');
 const { accounts } = require('./state');
 
 const TRUST_POLICY_LIMIT = 2048;
@@ -89,7 +90,7 @@ async function handleIam(request) {
   if (action === 'PutRolePolicy' && size(form.get('PolicyDocument')) > INLINE_POLICY_LIMIT) {
     throw new AwsError(409, 'LimitExceeded', `Maximum policy size of ${INLINE_POLICY_LIMIT} bytes exceeded`);
   }
-  const response = await forward(request);
+  const response = await forwardWithAwsPolicies(request);
   if (!/^(Get|List)/.test(action)) cache.clear();
   return response;
 }

@@ -43,8 +43,8 @@ function eks(request) {
     addons: ['addon', `/${id}/id`],
     capabilities: ['capability', `/argocd/${id}/id`],
   }[kind];
-  const passing =
-    /PodIdentity/.test(action) && input.roleArn ? [{ resource: input.roleArn, action: 'iam:PassRole' }] : [];
+  const passed = /PodIdentity/.test(action) ? input.roleArn : input.type?.startsWith('EC2') && input.principalArn;
+  const passing = passed ? [{ resource: passed, action: 'iam:PassRole' }] : [];
   if (id && inside) return [{ resource: arnOf(cluster, ...inside) }, ...passing];
   const tags = Object.entries(clustersSeenBy(request).find((each) => each.name === name)?.tags ?? {});
   const own = {
@@ -92,7 +92,18 @@ function secretsmanager(request) {
   return [{ resource: id.startsWith('arn:') ? id : arnFor(request, 'secretsmanager', `secret:${id}-AbCdEf`) }];
 }
 
-const BY_SERVICE = { iam, eks, ec2, kms, s3, secretsmanager };
+function sqs(request) {
+  const { QueueName, QueueUrl } = request.input;
+  return [{ resource: arnFor(request, 'sqs', QueueName ?? QueueUrl.split('/').pop()) }];
+}
+
+function events(request) {
+  const { Name, Rule, ResourceARN, Targets } = request.input;
+  const context = Targets && { 'events:TargetArn': Targets.map(({ Arn }) => Arn) };
+  return [{ resource: ResourceARN ?? arnFor(request, 'events', `rule/${Name ?? Rule}`), context }];
+}
+
+const BY_SERVICE = { iam, eks, ec2, events, kms, s3, secretsmanager, sqs };
 
 /** Decides by the action alone, unless the test has asked for resources to count. */
 async function authorizeCall(request, action) {

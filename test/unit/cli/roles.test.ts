@@ -196,6 +196,31 @@ test.each([
   expect(() => designOf(fleetWith(changes))).toThrow(message);
 });
 
+test("a deployer may make the fleet's queues and node roles, and sends events nowhere else", async () => {
+  const design = designOf(fleetWith({ spokes: { shop: { podRoles: { dns: podRole({ nodeRole: {}, queue: {} }) } } } }));
+  const queue = (name) => `arn:aws:sqs:us-east-1:${PROD}:${name}`;
+  const rule = (name) => `arn:aws:events:us-east-1:${PROD}:rule/${name}`;
+  const cases = [
+    [true, 'sqs:CreateQueue', queue('argocd-acme_next_dns')],
+    [false, 'sqs:SetQueueAttributes', queue('argocd-acme-dr_next_dns')],
+    [false, 'sqs:SendMessage', queue('argocd-acme_shop_dns')],
+    [true, 'events:PutRule', rule('argocd-acme_next_dns')],
+    [false, 'events:DeleteRule', rule('audit')],
+    [true, 'events:PutTargets', rule('argocd-acme_a_b'), { 'events:TargetArn': [queue('argocd-acme_a_b')] }],
+    [false, 'events:PutTargets', rule('argocd-acme_a_b'), { 'events:TargetArn': [queue('other')] }],
+    [true, 'iam:CreateRole', role(PROD, 'argocd-acme.node.next.dns'), { 'iam:PermissionsBoundary': boundaryOf(PROD) }],
+    [false, 'iam:CreateRole', role(PROD, 'argocd-acme.node.next.dns')],
+    [true, 'iam:PassRole', role(PROD, 'argocd-acme.node.next.dns')],
+  ];
+  for (const [allowed, ...request] of cases)
+    expect([await may(design, role(PROD, 'deploy'), ...request), ...request]).toEqual([allowed, ...request]);
+  const { statements, managedPolicies } = design.boundaries.find(({ arn }) => arn === boundaryOf(PROD));
+  expect(managedPolicies).toContain('arn:aws:iam::aws:policy/AmazonEKSWorkerNodePolicy');
+  expect(statements.flatMap(({ Action }) => Action)).toEqual(
+    expect.arrayContaining(['iam:PassRole', 'sqs:DeleteMessage']),
+  );
+});
+
 test('what the roles cannot cover, or hold back, is said', () => {
   const spokes = { shop: { podRoles: { dns: podRole({ policy: allowing('iam:*') }) } } };
   const { warnings, roles } = designOf(fleetWith({ spokes }), (stackNamed) => {

@@ -22,8 +22,8 @@ function mapsOf(schema, path = []) {
   ];
 }
 const MAPS = [...new Set(mapsOf(JSON.parse(readFileSync(join(root, 'dist/fleet.schema.json'), 'utf8'))))];
-/** Another program fixes the keys of these, so they may refuse any name. */
-const FIXED_KEYS = /\.(0|policy|policies\.it|sourceIntegrity|sourceHydrator)$/;
+/** Another program fixes the keys of these, or a policy does, so they may refuse or ignore any name. */
+const FIXED_KEYS = /\.(0|policy|eventPattern|policies\.it|sourceIntegrity|sourceHydrator)$/;
 
 const source = { repoURL: GIT_URL, path: 'web' };
 const policy = { Statement: [{ Effect: 'Allow', Action: 's3:GetObject', Resource: '*' }] };

@@ -59,7 +59,7 @@ test.each([
   ['a lower-case effect', withStatement({ Effect: 'allow' }), 'write Allow or Deny'],
   ['a policy that IAM cannot hold', withStatement({ Resource: 'a'.repeat(10240) }), 'IAM allows 10240; move a part of it to managedPolicies'],
   ['a missing file', fromFile('missing.json'), 'missing.json: there is no such file'],
-  ['a file that is not JSON', fromFile('page.json', '<html>'), 'page.json: this is not JSON'],
+  ['a file that is not JSON', fromFile('page.json', '<html>'), 'page.json: this is neither a policy nor'],
   ['a file with a bad statement', fromFile('bad.json', '{"Statement":[{"Effect":"Allow","Action":"*"}]}'), 'bad.json: Statement[0]: a statement needs one of Resource'],
 ])('refuses %s', (_, fleet, message) => {
   expect(() => checkFleet(fleetOf(fleet))).toThrow(message);

@@ -44,9 +44,12 @@ const accessEntry = given(['cluster_name'], (subject, cluster) => {
   const ofFleet = fleetRolesOf(subject).map((arn) =>
     arnIn(anywhere, 'eks', `access-entry/*/role/${parseArn(arn)?.account}/${iamNameOf(arn)}/*`),
   );
+  // EKS makes an entry for nodes only for a caller who may pass their role.
+  const nodeRoles = String(subject.block.body.type).startsWith('EC2') ? fleetRolesOf(subject) : [];
   return {
     read: [READ_ENTRIES],
     write: [
+      ...nodeRoles.map((roles) => allow('iam', 'PassRole', roles)),
       ...onCluster(subject, cluster, 'CreateAccessEntry'),
       ...(ofFleet.length > 0 ? [enterTaggedClusters(subject)] : []),
       allow('eks', CHANGE_ENTRIES, [entriesOf(subject, cluster), ...ofFleet]),

@@ -3,8 +3,8 @@ import type { Block, Place, StackReading } from '../stack-reading';
 import { allow, ClusterFact } from '../statements';
 import { given, reads, type Rule, type Rules } from './rule';
 
-/** The start of the names that a fleet gives its spokes' roles, or its pods'. */
-const ROLE_FAMILY = /^(.*?\.(?:spoke|pod)\.).+$/;
+/** The start of the names that a fleet gives its spokes' roles, its pods' or its nodes'. */
+const ROLE_FAMILY = /^(.*?\.(?:spoke|pod|node)\.).+$/;
 
 export const isFleetRole = (name: string) => ROLE_FAMILY.test(name) || /\.(hub|registrar|reader|ecr)$/.test(name);
 /** With this pattern, the next spoke's role needs no new right. */

@@ -2,6 +2,7 @@
 import { EKS_NEEDS } from './eks';
 import { IAM_NEEDS } from './iam';
 import { NETWORK_NEEDS } from './network';
+import { QUEUE_NEEDS } from './queues';
 import type { Rules } from './rule';
 import { SECRET_NEEDS } from './secrets';
 
@@ -11,6 +12,7 @@ export const NEEDS: Rules = {
   ...EKS_NEEDS,
   ...IAM_NEEDS,
   ...NETWORK_NEEDS,
+  ...QUEUE_NEEDS,
   ...SECRET_NEEDS,
   'data.aws_caller_identity': nothing,
   'data.aws_eks_cluster_auth': nothing,
