@@ -15,7 +15,8 @@ function parse(text: string, path: KeyPath): unknown {
   const isJson = /^\s*[{[]/.test(text);
   try {
     // YAML would take a comment in JSON for text. JSON would let a repeated key drop a condition.
-    if (isJson) JSON.parse(text);
+    // Some published policies have a comma after a list's last item, which YAML takes.
+    if (isJson) JSON.parse(text.replace(/,(?=\s*[\]}])/g, ' '));
     const document = parseDocument(text.replace(/\r\n?/g, '\n'), { merge: true });
     const [error] = document.errors;
     if (error) throw new Error(error.message.replace(/:?\n.*/s, ''));

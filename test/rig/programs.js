@@ -29,6 +29,7 @@ const PACKAGES = [
   'argocd-cli=3.4.3',
   'redis-server=8.8.0',
   'moto=5.1.22',
+  'jsonpath-ng', // moto needs it to deliver an event.
   'awscli=2.36.47',
   'python=3.12',
 ];

@@ -103,6 +103,12 @@ test.each([
   ]);
 });
 
+test('a comma after the last item is no mistake, and one in a text stays', () => {
+  expect(readPolicyFile(fileOf('{\n\t"Statement": [{ "Resource": ["a,]",], },]\n}'))).toEqual({
+    Statement: [{ Resource: ['a,]'] }],
+  });
+});
+
 const edited = (from, to) => ({ policyFile: fileOf(TEMPLATE.replace(from, to)) });
 const policies = (length) => Array.from({ length }, (_, index) => `p${index}`);
 
