@@ -55,6 +55,10 @@ spokeDefaults:
       policy:
         Statement:
           - Effect: Allow
+            Action: ec2:TerminateInstances
+            Resource: 'arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*'
+            Condition: { StringEquals: { 'aws:ResourceTag/kubernetes.io/cluster/${ClusterName}': owned } }
+          - Effect: Allow
             Action: eks:DescribeCluster
             Resource: 'arn:${AWS::Partition}:eks:${AWS::Region}:${AWS::AccountId}:cluster/${ClusterName}'
     external_secrets:
