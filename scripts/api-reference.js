@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { Application, OptionDefaults, ReferenceType, ReflectionKind } = require('typedoc');
+const { cliReference } = require('./cli-reference');
 const ensureBuilt = require('./ensure-built');
 const { fleetFileReference } = require('./fleet-file-reference');
 const { root, dist } = require('./layout');
@@ -56,6 +57,9 @@ async function generate(out) {
 
   ensureBuilt();
   fs.writeFileSync(path.join(out, 'fleet-file.md'), fleetFileReference(require(path.join(dist, 'fleet.schema.json'))));
+  const { createProgram } = require(path.join(dist, 'src/cli/program.js'));
+  const doctorCodes = require(path.join(dist, 'src/cli/doctor/report.js'));
+  fs.writeFileSync(path.join(out, 'cli.md'), cliReference(createProgram(), doctorCodes));
   // The project's own README lists these pages.
   fs.rmSync(path.join(out, 'README.md'));
 }

@@ -5,6 +5,7 @@ import * as rules from '../base/rules';
 import { EKS_ACCESS_CHOICES } from '../fleet/access';
 import { FLEET_FILE_DEFAULT } from '../fleet/file/find';
 import { SOAK_SECONDS, TIMEOUT_SECONDS } from '../stored/rollout';
+import { addNotes } from './help-notes';
 import { packageInfo } from './package-info';
 
 function checkedBy(rule: rules.Rule) {
@@ -68,7 +69,6 @@ function addDoctor(program: Command): void {
         .preset('300')
         .argParser(wholeNumber),
     )
-    .addHelpText('after', '\nExit codes: 0 nothing is broken, 1 a link is broken, 2 could not run.')
     .addHelpText(
       'after',
       examples('doctor --context control', 'doctor shop --assume-role ReadOnly', 'doctor --fleet fleet.yaml --json'),
@@ -160,7 +160,6 @@ function addValidate(program: Command): void {
     .option(...FLEET_FLAG)
     .option('--strict', 'exit with 1 on a warning too')
     .option('--json', 'print the result as JSON')
-    .addHelpText('after', '\nExit codes: 0 valid, 1 not valid, 2 could not run.')
     .addHelpText('after', examples('validate', 'validate prod.yaml staging.yaml --strict'))
     .action(async (files, options) => {
       process.exitCode = await (await import('./validate.js')).validate(files, options);
@@ -273,7 +272,6 @@ function addStatus(program: Command): void {
     .option('--no-dial', 'do not ask the clusters whether they answer, where only the hub can reach them');
   withHubOptions(command)
     .option('--json', 'print the same as JSON')
-    .addHelpText('after', '\nExit codes: 0 every selected Application is synced and healthy, 1 not so, 2 wrong usage.')
     .addHelpText(
       'after',
       examples('status', 'status --selector environment=dev --revision "$(git rev-parse HEAD)" --wait 600'),
@@ -430,5 +428,6 @@ export function createProgram(): Command {
     addRecover,
   ])
     add(program);
+  addNotes(program);
   return program;
 }

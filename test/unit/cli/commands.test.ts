@@ -42,6 +42,11 @@ describe('the program', () => {
     }
   });
 
+  test('the help gives the exit codes, and has notes for a subcommand too', () => {
+    expect(cli('doctor', '--help').stdout).toContain('Exit codes: 0 nothing is broken');
+    expect(cli('pipeline', 'terragrunt', '--help').stdout).toContain('\n  - to deploy: --since');
+  });
+
   test.each([
     [['doktor'], 'Did you mean doctor?'],
     [['doctor', '--timeout', '0'], 'give 1 to 9999'],

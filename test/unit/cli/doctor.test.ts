@@ -361,8 +361,8 @@ describe('output', () => {
     expect(colorsFor(stream, env).red('x') !== 'x').toBe(expected),
   );
 
-  test('the manual explains every code', () => {
-    const manual = readFileSync(`${__dirname}/../../../docs/doctor.md`, 'utf8');
+  test('the reference lists every code', () => {
+    const manual = readFileSync(`${__dirname}/../../../docs/api/cli.md`, 'utf8');
     expect([...FAULTS, ...WARNINGS].filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
   });
 });
