@@ -111,7 +111,7 @@ export class ClusterRegistry extends Construct {
       isToken(excluded)
         ? expr`concat(${excluded}, ${this.leftOutRecords})`
         : unlessEmpty([...excluded, ...this.leftOutRecords]);
-    // docs/upgrading.md tells those who leave CDKTF to edit this local, so it keeps its name.
+    // docs/terraform.md tells those who leave CDKTF to edit this local, so it keeps its name.
     const listed = dataLocal(this, 'Wanted', () => Object.fromEntries(sortedEntries(this.listed)));
     this.root = new RegistrySecrets(this, {
       ...props,

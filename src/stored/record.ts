@@ -1,4 +1,4 @@
-// The records that stacks hand over through SSM. They are stored data: read "Records" in docs/architecture.md first.
+// The records that stacks hand over through SSM. They are stored data: read README.md in this folder first.
 import type { RecordPaths } from '../base/names';
 
 export const RECORD_VERSION = 1;

@@ -118,7 +118,7 @@ test('the role can only pull, and only from those repositories, also in another 
   expect(await rig.can(ROLE, 'ecr:BatchGetImage', own('charts-private'))).toBe(false);
   expect(await rig.can(ROLE, 'ecr:BatchGetImage', ecrArn(HUB_ACCOUNT, 'us-east-1', 'charts/web'))).toBe(false);
 
-  const page = readFileSync(join(__dirname, '../../docs/applications.md'), 'utf8');
+  const page = readFileSync(join(__dirname, '../../docs/repositories.md'), 'utf8');
   const resourcePolicy = JSON.parse(/```json\n([^`]*ecr:BatchGetImage[^`]*)```/.exec(page)[1]);
   const inShop = (name) =>
     rig.can(ROLE, 'ecr:BatchGetImage', ecrArn(SHOP_ACCOUNT, 'us-east-1', name), { resourcePolicy });

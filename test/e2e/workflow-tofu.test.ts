@@ -1,4 +1,4 @@
-// The pipeline of docs/pipelines.md: no CDKTF and no checkout, only copied folders, OpenTofu and a bucket.
+// The pipeline of docs/terraform.md: no CDKTF and no checkout, only copied folders, OpenTofu and a bucket.
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { startRig } from '../rig';

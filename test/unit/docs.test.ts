@@ -11,7 +11,7 @@ import { isDocument, mergeDocuments } from '../../src/base/documents';
 import { checkFleetText } from './support/fleet';
 import { FleetError } from '../../src/base/problems';
 import { fleetJsonSchema, fleetSchema } from '../../src/fleet/schema/fleet';
-import { pages, proseOf, root, samples } from './support/docs';
+import { pages, proseOf, root, samples, textOf } from './support/docs';
 
 /** What a sample without a name is merged over. */
 const SMALLEST = {
@@ -30,22 +30,46 @@ const node = (args, cwd) =>
   );
 
 describe('TypeScript samples', () => {
-  /** Gives a sample the `app` and `stack` that it uses without declaring, and synthesizes at the end. */
-  function complete(code) {
-    const declares = (name) => new RegExp(`(const|let) ${name}\\b`).test(code);
-    const lacks = (name) => new RegExp(`\\(\\s*${name}[,)]`).test(code) && !declares(name);
-    const needsApp = (lacks('app') && !/\(app\) =>/.test(code)) || (lacks('stack') && !declares('app'));
+  const stackIn = (id, account) => `(() => {
+    const scope = new sampleCdktf.TerraformStack(app, '${id}');
+    new sampleAws.AwsProvider(scope, 'SampleAws', { region: 'eu-west-1', allowedAccountIds: ['${account}'] });
+    return scope;
+  })()`;
+
+  /** What a sample may use without declaring it, as the README says. Each comes after those that it uses. */
+  const GIVEN = {
+    app: 'new sampleCdktf.App()',
+    stack: stackIn('sample', '111111111111'),
+    apps: stackIn('apps', '111111111111'),
+    prod: stackIn('prod', '222222222222'),
+    hub: `new sampleFleet.ArgoCdHub(stack, 'Hub', {
+      fleetName: 'acme',
+      cluster: sampleFleet.EksClusterRef.lookup(stack, 'Control', { name: 'control' }),
+      installation: sampleFleet.ArgoCdInstallation.helm({ version: '10.1.1' }),
+      registry: apps,
+    })`,
+    shop: `hub.addEksSpoke('shop', {
+      cluster: sampleFleet.EksClusterRef.lookup(prod, 'Shop', { name: 'shop' }),
+      labels: { environment: 'prod' },
+    })`,
+  };
+
+  /** Declares what a sample uses of `GIVEN`, and synthesizes at the end. */
+  function complete(sample) {
+    let code = sample;
+    for (const [name, value] of Object.entries(GIVEN).reverse()) {
+      const bare = code.replace(/'[^'\n]*'|\/\/.*/g, '');
+      const uses = new RegExp(`(?<![.\\w])${name}\\b(?!:)`).test(bare);
+      const declares = new RegExp(`(const|let) ${name}\\b|\\(${name}(: \\w+\\)|\\) =>)`).test(bare);
+      if (uses && !declares) code = `const ${name} = ${value};\n${code}`;
+    }
     return [
       "import * as sampleCdktf from 'cdktf';",
       "import * as sampleAws from '@cdktf/provider-aws/lib/provider';",
-      needsApp && 'const app = new sampleCdktf.App();',
-      needsApp && lacks('stack') && "const stack = new sampleCdktf.TerraformStack(app, 'sample');",
-      needsApp && lacks('stack') && "new sampleAws.AwsProvider(stack, 'SampleAws', { region: 'eu-west-1' });",
+      "import * as sampleFleet from 'cdktf-argocd-fleet';",
       code,
-      (needsApp || declares('app')) && !code.includes('app.synth()') && 'app.synth();',
-    ]
-      .filter(Boolean)
-      .join('\n');
+      /const app\b/.test(code) && !code.includes('app.synth()') ? 'app.synth();' : '',
+    ].join('\n');
   }
 
   const programs = samples('ts').map(({ where, code }) => ({
@@ -129,6 +153,14 @@ test('every key of the fleet file has a description that says more than its defa
 test('the README leads to every page', () => {
   const unlisted = pages.filter((page) => page.startsWith('docs') && !proseOf('README.md').includes(`(${page})`));
   expect(unlisted).toEqual([]);
+});
+
+test('the README and the guides have at most 25,000 words', () => {
+  const manual = pages.filter((page) => page === 'README.md' || dirname(page) === 'docs');
+  expect(manual).toContain(join('docs', 'tutorial.md'));
+  // Words are counted as `wc -w` counts them, code and tables included.
+  const words = manual.flatMap((page) => textOf(page).match(/\S+/g));
+  expect(words.length).toBeLessThanOrEqual(25_000);
 });
 
 test('every page that the code or an example names exists', () => {

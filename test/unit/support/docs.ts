@@ -15,10 +15,12 @@ export const pages = [
   'CHANGELOG.md',
   'CONTRIBUTING.md',
   'test/rig/README.md',
+  'test/e2e/README.md',
+  ...markdownIn('src'),
   ...markdownIn('docs'),
   ...markdownIn('examples'),
 ]
-  .filter((page) => !/^docs.api.(?!fleet-file)/.test(page))
+  .filter((page) => !/^docs.api.(?!fleet-file|cli)/.test(page))
   .sort();
 
 export const textOf = (page) => readFileSync(join(root, page), 'utf8');
