@@ -23,6 +23,8 @@ function nameFleetProps(project) {
 }
 
 async function generate(out) {
+  // The build also generates the types of Argo CD's fields, which TypeDoc reads.
+  ensureBuilt();
   const typedoc = await Application.bootstrapWithPlugins({
     entryPoints: Object.keys(MODULES).map((folder) => `${root.replaceAll('\\', '/')}/${folder}/index.ts`),
     tsconfig: path.join(root, 'tsconfig.build.json'),
@@ -55,7 +57,6 @@ async function generate(out) {
   nameFleetProps(project);
   await typedoc.generateOutputs(project);
 
-  ensureBuilt();
   fs.writeFileSync(path.join(out, 'fleet-file.md'), fleetFileReference(require(path.join(dist, 'fleet.schema.json'))));
   const { createProgram } = require(path.join(dist, 'src/cli/program.js'));
   const doctorCodes = require(path.join(dist, 'src/cli/doctor/report.js'));

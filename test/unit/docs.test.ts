@@ -10,6 +10,7 @@ import { sourceFiles } from '../../scripts/layout';
 import { isDocument, mergeDocuments } from '../../src/base/documents';
 import { checkFleetText } from './support/fleet';
 import { FleetError } from '../../src/base/problems';
+import { createProgram } from '../../src/cli/program';
 import { fleetJsonSchema, fleetSchema } from '../../src/fleet/schema/fleet';
 import { pages, proseOf, root, samples, textOf } from './support/docs';
 
@@ -118,6 +119,25 @@ describe('YAML samples', () => {
     const documents = parseAllDocuments(code, { merge: true });
     expect(documents.flatMap(({ errors }) => errors)).toEqual([]);
     if (isFleet(documents[0].toJS())) expect(synthesize(code)).not.toEqual({});
+  });
+});
+
+describe('commands', () => {
+  const commands = [...samples('sh'), ...samples('console')].flatMap(({ where, code }) =>
+    [...code.matchAll(/\bargocd-fleet ((?:"[^"]*"|[^#)"\n])+)/g)].map(([, line]) => ({ where, line: line.trim() })),
+  );
+
+  /** Only the parser runs. */
+  function disarm(command) {
+    if (command.commands.length === 0) command.action(() => undefined);
+    command.commands.forEach(disarm);
+    return command;
+  }
+
+  test.each(commands)('$where: the program accepts $line', ({ line }) => {
+    const expanded = line.replace('$(git rev-parse HEAD)', '4f2a91c');
+    const words = expanded.match(/"[^"]*"|\S+/g).map((word) => word.replace(/["']/g, ''));
+    expect(() => disarm(createProgram()).parse(words, { from: 'user' })).not.toThrow();
   });
 });
 
