@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { Application, OptionDefaults, ReferenceType, ReflectionKind } = require('typedoc');
+const { cliReference } = require('./cli-reference');
 const ensureBuilt = require('./ensure-built');
 const { fleetFileReference } = require('./fleet-file-reference');
 const { root, dist } = require('./layout');
@@ -22,6 +23,8 @@ function nameFleetProps(project) {
 }
 
 async function generate(out) {
+  // The build also generates the types of Argo CD's fields, which TypeDoc reads.
+  ensureBuilt();
   const typedoc = await Application.bootstrapWithPlugins({
     entryPoints: Object.keys(MODULES).map((folder) => `${root.replaceAll('\\', '/')}/${folder}/index.ts`),
     tsconfig: path.join(root, 'tsconfig.build.json'),
@@ -54,8 +57,10 @@ async function generate(out) {
   nameFleetProps(project);
   await typedoc.generateOutputs(project);
 
-  ensureBuilt();
   fs.writeFileSync(path.join(out, 'fleet-file.md'), fleetFileReference(require(path.join(dist, 'fleet.schema.json'))));
+  const { createProgram } = require(path.join(dist, 'src/cli/program.js'));
+  const doctorCodes = require(path.join(dist, 'src/cli/doctor/report.js'));
+  fs.writeFileSync(path.join(out, 'cli.md'), cliReference(createProgram(), doctorCodes));
   // The project's own README lists these pages.
   fs.rmSync(path.join(out, 'README.md'));
 }
