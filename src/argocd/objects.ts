@@ -1,6 +1,6 @@
 // Argo CD's own objects, built from the options that constructs and fleet files share.
 import { type Document, isDocument, listAt, mergeDocuments, valueAt } from '../base/documents';
-import { unlessEmpty } from '../base/tokens';
+import { isResolvable, unlessEmpty } from '../base/tokens';
 import { childSchema, specSchemaOf } from './fields';
 import { kindOf } from './generators';
 import type { FieldSchema } from './schemas.generated';
@@ -203,6 +203,16 @@ export function applicationSetObject(name: string, options: SetSettings): ArgoCd
   const workload = workloadOf(object);
   if (isDocument(workload)) spec.template = { ...(spec.template as Document), spec: withoutEmptySources(workload) };
   return object;
+}
+
+/** The most that Kubernetes stores for one object. */
+const OBJECT_BYTES = 1.5 * 1024 * 1024;
+
+export function sizeProblem(object: ArgoCdObject): string | undefined {
+  const bytes = Buffer.byteLength(JSON.stringify(object, (_, value: unknown) => (isResolvable(value) ? '' : value)));
+  if (bytes <= OBJECT_BYTES) return undefined;
+  const fix = object.kind === 'AppProject' ? 'give its namespaces as a pattern' : 'move its values to Git';
+  return `this ${object.kind} takes ${bytes} bytes, and Kubernetes stores at most ${OBJECT_BYTES}; split it, or ${fix}`;
 }
 
 export function sourcesOf(spec: unknown): unknown[] {

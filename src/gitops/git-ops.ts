@@ -1,10 +1,16 @@
 import { type ITerraformDependable, type TerraformResource, TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import { withoutDiscovered } from '../argocd/discovered';
-import { API_VERSION, type ArgoCdObject, cascades, DEFAULT_PROJECT, withoutEmptyFields } from '../argocd/objects';
+import {
+  API_VERSION,
+  type ArgoCdObject,
+  cascades,
+  DEFAULT_PROJECT,
+  sizeProblem,
+  withoutEmptyFields,
+} from '../argocd/objects';
 import { type Document, sortedEntries } from '../base/documents';
 import * as rules from '../base/rules';
-import { isResolvable } from '../base/tokens';
 import type { ClusterLogin } from '../cluster/cluster-login';
 import { KubectlApplier } from '../cluster/kubectl-applier';
 import { holdsToken } from '../cluster/manifest-text';
@@ -42,9 +48,6 @@ export interface GitOpsProps extends HubKindOptions {
   readonly secrets?: SecretStorage;
 }
 
-/** The most that Kubernetes stores for one object. */
-const OBJECT_BYTES = 1.5 * 1024 * 1024;
-
 const typesOf = (...kinds: string[]) => kinds.map((kind) => ({ apiVersion: API_VERSION, kind }));
 
 const BATCHES = {
@@ -72,12 +75,6 @@ const isDefaultProject = ({ kind, metadata }: ArgoCdObject) =>
   kind === 'AppProject' && metadata.name === DEFAULT_PROJECT;
 const alreadyThere = (kind: string, name: string) =>
   `the ${kind} "${name}" is there already; give this one another name`;
-
-function sizeProblem(object: ArgoCdObject): string | undefined {
-  const bytes = Buffer.byteLength(JSON.stringify(object, (_, value: unknown) => (isResolvable(value) ? '' : value)));
-  if (bytes <= OBJECT_BYTES) return undefined;
-  return `this ${object.kind} takes ${bytes} bytes, and Kubernetes stores at most ${OBJECT_BYTES}; split it, or move its values to Git`;
-}
 
 /** Marks an object whose code does not ask for a cascade, so that no finalizer from elsewhere can stand in for that. */
 function withIntent(object: ArgoCdObject): ArgoCdObject {

@@ -222,7 +222,18 @@ test("Argo CD's own evaluator gives each group its team's Applications and logs,
   ];
   for (const question of questions) {
     const asked = question.slice(0, -1);
-    const { stdout } = await rig.run('argocd', ['admin', 'settings', 'rbac', 'can', ...asked, '--policy-file', file]);
+    // The command asks for a kubeconfig, although it reads only the file.
+    const { stdout } = await rig.run('argocd', [
+      'admin',
+      'settings',
+      'rbac',
+      'can',
+      ...asked,
+      '--policy-file',
+      file,
+      '--kubeconfig',
+      hub.kubeconfig,
+    ]);
     expect([...asked, stdout.trim()]).toEqual(question);
   }
 });

@@ -4,7 +4,7 @@ import { checkProject } from '../../argocd/checks/project';
 import { discoveredProblem } from '../../argocd/discovered';
 import { FieldCheck, optionSchema, specSchemaOf } from '../../argocd/fields';
 import { allGenerators, selectedClusters } from '../../argocd/generators';
-import { DEFAULT_PROJECT, type SetSettings } from '../../argocd/objects';
+import { DEFAULT_PROJECT, type SetSettings, sizeProblem } from '../../argocd/objects';
 import { denies, isPattern } from '../../argocd/project-rules';
 import type { ClusterSelector } from '../../argocd/selectors';
 import { withUnknowns } from '../../argocd/templates/values';
@@ -51,6 +51,8 @@ function checkAppProject(inventory: Inventory, entry: ObjectEntry, references: R
   const { object, options = {} } = entry;
   const selector = options.clusterSelector as ClusterSelector | undefined;
   if (selector) checkSelector(inventory, selector, at(entry, 'clusterSelector'), findings);
+  // Only now is it known how many destinations the selector gives.
+  if (selector) findings.error(at(entry, 'clusterSelector'), sizeProblem(inventory.objectOf(entry)));
   const exists = (cluster: unknown, ...key: KeyPath) => {
     if (typeof cluster !== 'string' || !cluster) return;
     if (denies(cluster)) references.deniedClusterExists(cluster.slice(1), at(entry, ...key));

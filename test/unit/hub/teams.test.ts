@@ -320,6 +320,14 @@ describe('what would let a team out', () => {
     expect(problemsOf(fleetWith({ retail: team }, more))).toEqual([expect.stringMatching(problem)]);
   });
 
+  test('a project that the selector makes too large for Kubernetes is refused', () => {
+    const names = (count, prefix) => Array.from({ length: count }, (_, index) => `${prefix}${index}`.padEnd(60, 'x'));
+    const exec = { access: 'exec', exec: { command: 'login' }, insecure: true, labels: { environment: 'prod' } };
+    const many = Object.fromEntries(names(40, 'c').map((id) => [id, { ...exec, server: `https://${id}.example.com` }]));
+    const props = fleetWith({ retail: retail({ namespaces: names(300, 'n') }) }, { spokes: many });
+    expect(problemsOf(props)).toEqual([expect.stringMatching(/^teams.retail.clusterSelector: this AppProject takes/)]);
+  });
+
   test('the same namespace on other clusters, and patterns that cannot meet, are accepted', () => {
     const teams = {
       retail: retail({ namespaces: ['cart', 'retail-*'] }),
