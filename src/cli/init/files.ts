@@ -22,7 +22,12 @@ function manifest(name: string): object {
     name,
     private: true,
     scripts: { synth: OFFLINE_SYNTH, test: 'jest', typecheck: 'tsc' },
-    dependencies: { ...peerDependencies, [library]: `file:${tarballPath()}` },
+    dependencies: {
+      ...peerDependencies,
+      // The library takes newer versions too, but CDK Terrain 0.24 takes only 10.6 and 10.7.
+      constructs: devDependencies.constructs,
+      [library]: `file:${tarballPath()}`,
+    },
     devDependencies: {
       // Jest brings this with it, and its version can lag behind Jest's own.
       '@jest/globals': devDependencies.jest?.replace(/\..*/, '.0.0'),
