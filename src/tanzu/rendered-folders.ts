@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { TerraformStack } from 'cdktf';
 import { Construct } from 'constructs';
 import { FleetError, show } from '../base/problems';
+import { CDKTF_COMMAND } from '../terraform/cdktf-command';
 import { afterSynthesis } from '../terraform/output';
 import { refuse } from '../terraform/refuse';
 import { type Changes, compareCheckout, updateCheckout } from './settings/checkout';
@@ -51,7 +52,7 @@ export class RenderedFolders extends Construct {
     const { name, git } = this.site;
     const changes = (this.changes ??= compareCheckout(git.directory, name, this.files));
     const stale = this.mode === 'check' ? staleFiles(changes) : [];
-    const advice = 'the rendered files are stale; run cdktf synth without FLEET_RENDER, and commit them';
+    const advice = `the rendered files are stale; run ${CDKTF_COMMAND} synth without FLEET_RENDER, and commit them`;
     const messages = [...changes.conflicts, ...(stale.length > 0 ? [[advice, ...stale].join('\n    ')] : [])];
     if (messages.length === 0) return changes;
     throw new FleetError(messages.map((message) => ({ location: git.directory, path: [], message })));

@@ -1,13 +1,14 @@
 // On a cluster that a fleet owns, the next deploy undoes a fix by hand. Worse, a secret that was edited to name
 // another role would lead to advice that gives the hub role more rights. So the advice there is to change the fleet.
 import { stackNames } from '../../base/names';
+import { CDKTF_COMMAND } from '../../terraform/cdktf-command';
 import type { ClusterSecret } from '../live/cluster-secret';
 import { listingOf, type LiveHub } from '../live/hub';
 import { shell } from '../terminal';
 import type { Fault, Result } from './report';
 
 export const deploy = (stacks: readonly string[]) =>
-  shell`npx --no-install cdktf deploy ${stacks} --ignore-missing-stack-dependencies`;
+  shell`npx --no-install ${CDKTF_COMMAND} deploy ${stacks} --ignore-missing-stack-dependencies`;
 
 const RESTORE =
   "deploy the fleet, which puts back what was changed by hand; if that changes nothing, correct this spoke's";

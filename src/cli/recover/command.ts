@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { listed, suggestion } from '../../base/problems';
 import { literally } from '../../base/regexp';
+import { CDKTF_COMMAND } from '../../terraform/cdktf-command';
 import { findApp, synthesize } from '../app/app';
 import { readStacks, type Stack } from '../app/synthesized';
 import { UserError } from '../errors';
@@ -26,7 +27,7 @@ async function stacksOf({ fleet, skipSynth }: Options): Promise<Stack[]> {
   if (skipSynth && earlier) return earlier;
   if (earlier?.some(({ folder }) => existsSync(join(folder, 'cdk.tf'))))
     throw new UserError(
-      `${app.output} holds HCL, which synth would double; run cdktf synth --hcl, and add --skip-synth`,
+      `${app.output} holds HCL, which synth would double; run ${CDKTF_COMMAND} synth --hcl, and add --skip-synth`,
     );
   return synthesize(app, outdir);
 }
@@ -59,7 +60,7 @@ async function checkDestroy(all: readonly Stack[], selected: readonly Stack[]): 
   if (leftOut.length > 0)
     throw new UserError(`${listed(leftOut.map(({ name }) => name))} must be destroyed first; name them too, or '*'`);
   for (const stack of selected) if (await inStack(stack, hasLostItsCluster)) return;
-  throw new UserError('none of these stacks has a deleted cluster in its state; use cdktf destroy');
+  throw new UserError(`none of these stacks has a deleted cluster in its state; use ${CDKTF_COMMAND} destroy`);
 }
 
 export async function recover(patterns: readonly string[], options: Options): Promise<void> {
