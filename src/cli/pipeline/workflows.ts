@@ -89,10 +89,6 @@ function planWorkflow(settings: WorkflowSettings) {
         },
         logIn(settings, 'planRole'),
         {
-          name: 'Say what the merge deploys',
-          run: `npx --no-install argocd-fleet diff --since HEAD~1 --markdown ${REPORT_TO_SUMMARY}`,
-        },
-        {
           name: 'Find the stacks that the merge changes',
           id: 'units',
           run: `${CLI} terragrunt --since HEAD~1 --plan-only --strict`,

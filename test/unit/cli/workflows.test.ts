@@ -71,6 +71,14 @@ describe('each fleet', () => {
     expect(await run(name, event)).toMatchObject({ failed: [], logins: [login] });
   });
 
+  test("starts a pull request's summary with one diff", async () => {
+    const { summary } = await run('prod-plan', 'pull_request');
+    expect(summary.match(/argocd-fleet (diff|pipeline report)/g)).toEqual([
+      'argocd-fleet diff',
+      'argocd-fleet pipeline report',
+    ]);
+  });
+
   test('is told how to get its roles, and is given no subject that may be wrong', () => {
     expect(printed).toContain('argocd-fleet roles --github <owner>/<name> --fleet prod.yaml');
     expect(printed).toContain('PROD_PLAN_ROLE and PROD_DEPLOY_ROLE');
