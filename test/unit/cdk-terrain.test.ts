@@ -10,11 +10,13 @@ const FLEET = {
   isExample: false,
 };
 
-const ownPeers = require('../../package.json').peerDependencies;
+const ownPeers = jest.requireActual('../../package.json').peerDependencies;
 const peersByPackage = {
   cdktn: TERRAIN_PEERS,
   'cdktf-argocd-fleet': ownPeers,
-  ...Object.fromEntries(Object.keys(ownPeers).map((name) => [name, require(`${name}/package.json`).peerDependencies])),
+  ...Object.fromEntries(
+    Object.keys(ownPeers).map((name) => [name, jest.requireActual(`${name}/package.json`).peerDependencies]),
+  ),
 };
 
 test.each([false, true])('every version that init allows suits every peer; fleet file: %s', (hasFleetFile) => {
@@ -30,7 +32,7 @@ test.each([false, true])('every version that init allows suits every peer; fleet
 test.each(['cdktf', 'cdktn'])("with %s under CDKTF's name, doctor advises that command", (name) => {
   jest.isolateModules(() => {
     jest.doMock('cdktf/package.json', () => ({ name }));
-    const { deploy } = require('../../src/cli/doctor/fleet-advice');
+    const { deploy } = jest.requireActual('../../src/cli/doctor/fleet-advice');
     expect(deploy(['acme-hub'])).toBe(`npx --no-install ${name} deploy acme-hub --ignore-missing-stack-dependencies`);
   });
 });
