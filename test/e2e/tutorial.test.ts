@@ -30,6 +30,7 @@ beforeAll(async () => {
   linkPackages();
   env = {
     ...rig.fastTerraformEnv,
+    ...(await rig.warmProviders.env()),
     PATH: pathWithRememberedTokens(rig),
     CDKTF_AUTO_APPROVE: 'true',
     // Locking would ask Terraform's registry, and npx must never fetch a package.

@@ -4,6 +4,9 @@ const path = require('node:path');
 const { DEFAULT_REGION } = require('./names');
 const { PROVIDERS, bin, mirror, providerFolder, providerSource } = require('./programs');
 
+/** Outside jest a rig serves a benchmark, which must see programs start as a user's do. */
+const takesShortcuts = () => Boolean(globalThis.rigSession) && !process.env.RIG_COLD;
+
 function writeTerraformConfig(file, overrides) {
   const lines = overrides.map((name) => `    "${providerSource(name)}" = ${JSON.stringify(providerFolder(name))}\n`);
   const block = overrides.length ? `  dev_overrides {\n${lines.join('')}  }\n` : '';
@@ -18,7 +21,10 @@ function createEnvironment(dir, awsUrl) {
   const [home, tmp] = ['home', 'tmp'].map((name) => path.join(dir, name));
   for (const folder of [path.join(home, '.aws'), tmp]) fs.mkdirSync(folder, { recursive: true });
   const base = {
-    PATH: [bin, path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+    PATH: [path.join(__dirname, 'wrappers'), bin, path.dirname(process.execPath), process.env.PATH].join(
+      path.delimiter,
+    ),
+    RIG_BIN: bin,
     HOME: home,
     TMPDIR: tmp,
     LANG: 'C.UTF-8',
@@ -35,6 +41,10 @@ function createEnvironment(dir, awsUrl) {
     AWS_ENDPOINT_URL_STS: awsUrl,
     HTTPS_PROXY: awsUrl,
     NO_PROXY: '127.0.0.1',
+    ...(takesShortcuts() && {
+      NODE_OPTIONS: `--require ${JSON.stringify(require.resolve('./code-cache'))}`,
+      RIG_AWS_CLI: path.join(dir, 'aws-cli'),
+    }),
   };
   const fastTerraform = {
     // Overrides spare `init` and every later command from hashing the 1.2 GB AWS provider.

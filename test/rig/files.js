@@ -1,3 +1,4 @@
+const { randomUUID } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const YAML = require('yaml');
@@ -16,8 +17,15 @@ function writeFiles(dir, files = {}) {
   }
 }
 
+/** For a file that other processes may read or write at the same time. */
+function writeWhole(file, content) {
+  const draft = `${file}.${randomUUID()}`;
+  writeFiles('', { [draft]: content });
+  fs.renameSync(draft, file);
+}
+
 // Kubernetes reads YAML 1.1, where a plain `no` is false.
 const toYaml = (value) => YAML.stringify(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 });
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 
-module.exports = { writeFiles, readJson };
+module.exports = { writeFiles, writeWhole, readJson };

@@ -23,10 +23,10 @@ function call(session, method, body) {
   });
 }
 
-/** `connect` is called for each connection, and returns that connection's `(method, body) => reply`. */
+/** `connect` is called for each connection, with a promise of its end. It returns a `(method, body) => reply`. */
 function createServer(service, connect) {
   return http2.createServer(LIMITS).on('session', (session) => {
-    const handle = connect();
+    const handle = connect(new Promise((resolve) => session.on('close', resolve)));
     session.on('error', () => {}); // The client exits without saying goodbye.
     session.on('stream', async (stream, { ':path': method }) => {
       stream.on('error', () => {});
@@ -69,6 +69,9 @@ function* fieldsOf(message) {
   }
 }
 
+const fieldOf = (framed, wanted) =>
+  [...fieldsOf(framed.subarray(FRAME_HEADER))].find(({ number }) => number === wanted).value;
+
 /** The framed message with only those entries of the given map fields whose key is wanted. */
 function filterMaps(framed, mapFields, wanted) {
   const keyOf = (entry) => fieldsOf(entry).next().value.value.toString();
@@ -80,4 +83,4 @@ function filterMaps(framed, mapFields, wanted) {
   return result;
 }
 
-module.exports = { LIMITS, call, createServer, filterMaps };
+module.exports = { LIMITS, call, createServer, fieldOf, filterMaps };

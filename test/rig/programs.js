@@ -44,6 +44,8 @@ const ARGO_CD_NAMES = ['application-controller', 'applicationset-controller', 'r
 const cache =
   process.env.RIG_CACHE ??
   path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'cdktf-argocd-fleet');
+/** For what is quick to make again. `npm ci` empties it. */
+const scratch = path.join(__dirname, '..', '..', 'node_modules', '.cache', 'rig');
 const prefixOf = (packages) =>
   path.resolve(cache, createHash('sha256').update(packages.join()).digest('hex').slice(0, 12));
 const prefix = prefixOf(PACKAGES);
@@ -143,6 +145,7 @@ module.exports = {
   prefix,
   bin,
   cache,
+  scratch,
   extraBin,
   mirror,
   newestMirror,

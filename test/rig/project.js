@@ -161,32 +161,24 @@ class Project {
     };
   }
 
-  /** Calls `run` with options that lead Terraform to running AWS providers, if these stacks use any. */
-  async #withProviders(stacks, options, run) {
-    const env = { ...this.#env(options), FLEET: undefined }; // So that projects can share providers.
-    const { warm = !process.env.RIG_COLD && !env.TF_LOG } = { ...this.#options, ...options };
-    const config = warm ? stacks.map((stack) => configText(this.stackDir(stack))).join() : '';
-    const providers = /\baws(_|\b)/.test(config) ? await this.#rig.warmProviders.attach(env, config) : undefined;
-    try {
-      return await run({ ...options, env: { ...options.env, ...providers?.env } });
-    } finally {
-      await providers?.release();
-    }
+  /** The options, with the variables that lead every Terraform below a command to the warm providers. */
+  async #warmed(options) {
+    const { warm = !process.env.RIG_COLD && !this.#env(options).TF_LOG } = { ...this.#options, ...options };
+    return warm ? { ...options, env: { ...options.env, ...(await this.#rig.warmProviders.env()) } } : options;
   }
 
-  terraform(stack, args, options = {}) {
-    return this.#withProviders([stack], options, async (warm) => (await this.spawn(stack, args, warm)).done);
+  async terraform(stack, args, options = {}) {
+    return (await this.spawn(stack, args, await this.#warmed(options))).done;
   }
 
-  argocdFleet(args, options = {}) {
+  async argocdFleet(args, options = {}) {
     const main = path.join(repository, 'dist', 'src', 'cli', 'main.js');
-    const start = (warm) => this.#start(process.execPath, [main, ...args], this.dir, warm).done;
-    return this.#withProviders(this.stackNames(), options, start);
+    return this.#start(process.execPath, [main, ...args], this.dir, await this.#warmed(options)).done;
   }
 
-  bash(script, options = {}) {
+  async bash(script, options = {}) {
     const args = ['--noprofile', '--norc', '-eo', 'pipefail', '-c', script];
-    return this.#withProviders(this.stackNames(), options, (warm) => this.#start('bash', args, this.dir, warm).done);
+    return this.#start('bash', args, this.dir, await this.#warmed(options)).done;
   }
 
   async plan(stack, { args = [], ...options } = {}) {
@@ -256,7 +248,7 @@ class Project {
     return readState(this.stackDir(stack));
   }
 
-  cdktf(...args) {
+  async cdktf(...args) {
     const options = typeof args.at(-1) === 'object' ? args.pop() : {};
     const extra = {
       deploy: ['--auto-approve', '--skip-provider-lock', '--parallelism=2'],
@@ -268,7 +260,7 @@ class Project {
       process.execPath,
       [cli, ...args, ...(extra[args[0]] ?? []), ...(options.args ?? [])],
       this.dir,
-      options,
+      await this.#warmed(options),
     ).done;
   }
 }

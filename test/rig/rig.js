@@ -64,6 +64,11 @@ class Rig {
     };
     const start = (name, listensOn, program, ...args) =>
       this.processes.server(name, program, args, { env, ready: () => isListening(listensOn) });
+    const { RIG_AWS_CLI } = this.baseEnv;
+    if (RIG_AWS_CLI)
+      this.processes.command('python', [path.join(__dirname, 'warm-aws-cli.py'), 'serve', RIG_AWS_CLI], {
+        env: this.baseEnv,
+      });
     await Promise.all([
       start('aws', port, process.execPath, path.join(__dirname, 'aws', 'main.js')),
       this.hasAws && start('moto', motoPort, 'moto_server', '--host', '127.0.0.1', '--port', motoPort),
@@ -221,7 +226,7 @@ class Rig {
   }
 
   stop({ keep = process.env.RIG_KEEP || globalThis.rigSession?.failed } = {}) {
-    return (this.#stopped ??= this.processes.stopAll().then(() => {
+    return (this.#stopped ??= Promise.all([this.processes.stopAll(), this.warmProviders.close()]).then(() => {
       if (keep) process.stderr.write(`The rig's logs and projects are in ${this.dir}\n`);
       else fs.rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
     }));

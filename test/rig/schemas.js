@@ -1,11 +1,11 @@
 // The CRDs of the rig. Those of Argo CD and External Secrets come from npm packages, and are strict in every clone. The
 // others accept any field, unless RIG_SCHEMAS names a folder with the real ones.
-const { createHash, randomUUID } = require('node:crypto');
+const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const YAML = require('yaml');
 const { schemas: argoCdSchemas } = require('../../src/argocd/schemas.generated');
-const { readJson } = require('./files');
+const { readJson, writeWhole } = require('./files');
 const { prefix } = require('./programs');
 
 /** Name: kind, versions (the stored one last) and, unless it is namespaced, scope. */
@@ -51,11 +51,7 @@ function supplied(name) {
   const text = suppliedText(name);
   if (text === undefined) return undefined;
   const file = path.join(prefix, `crd-${createHash('sha256').update(text).digest('hex')}.json`);
-  if (!fs.existsSync(file)) {
-    const draft = `${file}.${randomUUID()}`;
-    fs.writeFileSync(draft, JSON.stringify(YAML.parse(text)));
-    fs.renameSync(draft, file);
-  }
+  if (!fs.existsSync(file)) writeWhole(file, JSON.stringify(YAML.parse(text)));
   return readJson(file);
 }
 
