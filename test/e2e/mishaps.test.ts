@@ -4,7 +4,7 @@
 //   2. After a green apply the hub is what the code says. A refusal comes before any change.
 //   3. No access is left behind or taken away in silence.
 //
-// docs/testing.md says how to run more sequences, and how to run one again.
+// test/README.md says how to run more sequences, and how to run one again.
 import fc from 'fast-check';
 import { MISHAPS } from './support/mishaps/mishaps';
 import { Operator } from './support/mishaps/operator';

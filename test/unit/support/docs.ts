@@ -14,6 +14,7 @@ export const pages = [
   'README.md',
   'CHANGELOG.md',
   'CONTRIBUTING.md',
+  'test/README.md',
   'test/rig/README.md',
   ...markdownIn('docs'),
   ...markdownIn('examples'),
