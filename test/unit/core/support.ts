@@ -51,6 +51,7 @@ export function documentOf(attribute) {
   const pieces = attribute.slice('${jsonencode('.length, -')}'.length).match(/"(?:[^"\\]|\\.)*"|[^"\s,=()[\]{}]+|\S/g);
   const skipExpression = () => {
     for (let depth = 0; depth > 0 || !',]}'.includes(pieces[0]);) {
+      if (pieces.length === 0) throw new Error(`this is no encoded document: ${attribute}`);
       const piece = pieces.shift();
       depth += Number('([{'.includes(piece)) - Number(')]}'.includes(piece));
     }

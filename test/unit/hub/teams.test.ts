@@ -106,10 +106,8 @@ describe('a team', () => {
       (each) => each.alternate_identifier.unique_attribute.attribute_value,
     );
     expect(names.sort()).toEqual(['Leads, Retail', 'ops']);
-    expect(manifestsOf(apps)['AppProject/retail'].spec.roles.map(({ groups }) => groups)).toEqual([
-      ['<ref>'],
-      ['<ref>', ID],
-    ]);
+    const project = Object.values(apps.locals).find((each) => each['AppProject/retail'])['AppProject/retail'];
+    expect(project).toMatch(new RegExp(`Leads__Retail\\w*\\.group_id.*group_ops\\w*\\.group_id, "${ID}"`, 's'));
     // They can sign in, and the script that revokes the unlisted leaves them. `ops` is an admin already.
     const [{ configuration }] = resourcesOf(platform, 'aws_eks_capability');
     const viewers = configuration[0].argo_cd[0].rbac_role_mapping.find(({ role }) => role === 'VIEWER');
