@@ -98,10 +98,12 @@ export class RegistrySecrets {
     });
     setForEach(this.resource, names);
     this.resource.addOverride('metadata.labels', expr`${content}.labels`);
+    const sweep = sweepSecrets(scope, login, namespace, expr`${decisions}.unwanted`, this.resource);
     this.data = new SecretData(scope, {
       tokensPath: input.paths.tokens,
       ...input,
       resource: this.resource,
+      nextStep: sweep,
       decisions,
       contents,
     });
@@ -110,9 +112,7 @@ export class RegistrySecrets {
     login._clusterWrites.add({ resource: this.resource, settings: input.listed, identities });
 
     guardRelabelling(scope, login, expr`${decisions}.relabelled`);
-    login._clusterWrites.add({
-      resource: sweepSecrets(scope, login, namespace, expr`${decisions}.unwanted`, this.resource),
-    });
+    login._clusterWrites.add({ resource: sweep });
 
     const importExisting = {
       for_each: expr`${decisions}.existing`,

@@ -1,4 +1,5 @@
 // The content of the registry's secrets, and the way that the spokes' tokens take into it.
+import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { WRITE_ONLY_ANNOTATION } from '../base/names';
 import type { EksClusterRef } from '../cluster/eks-cluster-ref';
@@ -15,6 +16,8 @@ import { adviseOnError } from '../terraform/notes';
 
 interface SecretDataInput {
   readonly resource: SecretV1;
+  /** The step that follows the secrets in every plan and apply. */
+  readonly nextStep: TerraformResource;
   /** The reference to the module. */
   readonly decisions: string;
   /** The module's `secrets`, from a local. */
@@ -60,15 +63,15 @@ export class SecretData {
     const settings = expr`{for name, text in secret.data : name => text if !contains(["server", "config"], name)}`;
     const wanted = { content: [code('secret.data'), tokenVersion], settings, keySets: expr`[keys(secret.data)]` };
     const stamps = expr`{for key, secret in ${confidential} : key => ${stampFor(code('secret.live'), wanted)}}`;
-    const stamp = expr`${local(scope, 'Stamps', stamps)}[each.key]`;
+    const stampsByKey = local(scope, 'Stamps', stamps);
+    const stamp = expr`${stampsByKey}[each.key]`;
     const stamped = expr`try(${{ [WRITE_ONLY_ANNOTATION]: stamp }}, {})`;
     resource.addOverride('metadata.annotations', expr`merge(${content}.annotations, ${stamped})`);
     resource.addOverride('data', expr`${content}.plain_data`);
     // After a failed move to write-only that was then reverted, the provider empties the secret.
-    postcondition(
-      resource,
-      expr`can(${stamp}) || length(self.data) > 0`,
-      `The provider has left the secret of ${code('each.key')} empty. Deploy again.`,
+    this.refuseSecrets(
+      expr`!can(${stampsByKey}[key]) && length(secret.data) == 0`,
+      (keys) => `The provider has left the secret of ${keys} empty. Deploy again.`,
     );
     resource.addOverride('data_wo', expr`try(${data}, null)`);
     resource.addOverride('data_wo_revision', expr`try(${revisionOf(stamp)}, null)`);
@@ -120,6 +123,16 @@ export class SecretData {
     if (!keepsSecretsInState) this.reportLeftovers(paths);
   }
 
+  /**
+   * Fails if `isFaulty` holds for any `key` and its `secret`. A postcondition would make Terraform decode all the secrets
+   * for each of them, which takes minutes with a thousand.
+   */
+  private refuseSecrets(isFaulty: string, message: (keys: string) => string): void {
+    const { resource, nextStep } = this.input;
+    const faulty = expr`[for key, secret in ${resource.fqn} : key if nonsensitive(sensitive(${isFaulty}))]`;
+    precondition(nextStep, expr`length(${faulty}) == 0`, message(expr`join(", ", ${faulty})`));
+  }
+
   /** An earlier release's state must be tidied first. An import has no other way in, so it only warns. */
   private reportLeftovers(paths: string): void {
     const { resource, decisions } = this.input;
@@ -128,10 +141,10 @@ export class SecretData {
       "Write-only arguments cannot clear a token that an import or an earlier release left in the state's `data`.",
     );
     const unmoved = local(scope, 'Unmoved', expr`${decisions}.written_readably`);
-    postcondition(
-      resource,
-      expr`!can(${unmoved}[each.key]) || !${hasTokenInData(code('self'))}`,
-      `The state holds the token of ${code('each.key')} in a place that write-only arguments cannot clear. ${CLEAR_THE_STATE}`,
+    this.refuseSecrets(
+      expr`can(${unmoved}[key]) && ${hasTokenInData(code('secret'))}`,
+      (keys) =>
+        `The state holds the token of ${keys} in a place that write-only arguments cannot clear. ${CLEAR_THE_STATE}`,
     );
     // A secret that does not exist yet has no data until the apply, and Terraform would warn of that.
     const existing = expr`setintersection(keys(${paths}), keys(${decisions}.existing))`;

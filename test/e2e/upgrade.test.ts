@@ -126,8 +126,10 @@ describeWithRelease(`a fleet of version 1 that ${FIRST_RELEASE} deployed`, () =>
       project,
       stacks.filter((stack) => stack !== REGISTRY),
     );
-    // The repository's secret waits for the clusters' secrets, so the plan never gets to it.
-    expect(await askingForTheState(project, REGISTRY)).toEqual([expect.stringContaining('holds the token of edge ')]);
+    expect(await askingForTheState(project, REGISTRY)).toEqual([
+      expect.stringMatching(/private.*holds this secret's credentials/),
+      expect.stringContaining('holds the token of edge '),
+    ]);
   });
 
   test('passes to this code in two deploys, with nothing replaced or destroyed and no credential left', async () => {
