@@ -4,9 +4,9 @@ import type { AwsTarget } from '../src/fleet/accounts';
 import type { FleetProps } from '../src/fleet/schema/fleet';
 import { providerLogin } from '../src/terraform/aws-provider';
 import { AwsProvider, DataAwsCallerIdentity } from '../src/terraform/bindings';
-import { postcondition, withFullSource } from '../src/terraform/blocks';
-import { code, expr } from '../src/terraform/encode';
+import { withFullSource } from '../src/terraform/blocks';
 import { explain, mayBeUnreferenced } from '../src/terraform/explain';
+import { adviseOnError } from '../src/terraform/notes';
 import { PlanOnly } from '../src/terraform/plan-only';
 import { FleetStack } from './fleet-stack';
 
@@ -62,19 +62,12 @@ export abstract class AwsStack extends FleetStack {
   }
 
   private explainWrongAccount(): void {
-    const { account, region } = this.target;
-    const provider = withFullSource(
-      new AwsProvider(this, 'Caller', { ...providerLogin(this.target), alias: 'caller', region }),
-    );
-    if (this.target.planRole !== undefined) PlanOnly.allow(provider, this.target);
-    const caller = mayBeUnreferenced(new DataAwsCallerIdentity(this, 'Credentials', { provider }));
-    for (const part of [provider, caller])
-      explain(part, 'With credentials of another account, this says how to put it right.');
-    postcondition(
-      caller,
-      expr`self.account_id == ${account}`,
-      `${this.node.id} belongs in account ${account}, but these credentials are of account ${code('self.account_id')}. ` +
+    adviseOnError(
+      this.provider,
+      `${this.node.id} belongs in account ${this.target.account}. ` +
         'Set deployRole or profile for that account in the fleet, or switch credentials.',
     );
+    const caller = mayBeUnreferenced(new DataAwsCallerIdentity(this, 'Credentials', { provider: this.provider }));
+    explain(caller, 'The provider checks the account only if something uses it.');
   }
 }

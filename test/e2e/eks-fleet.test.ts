@@ -376,8 +376,8 @@ describe('at plan', () => {
     await project.synth({ fleet: withSpokes({ stray: { account: '444444444444' } }) });
     const plan = await project.plan('acme-account-444444444444');
     expect(plan.code).toBe(1);
-    expect(plan.text).toContain(`belongs in account 444444444444, but these credentials are of account ${HUB_ACCOUNT}`);
-    expect(plan.text).toContain('Set deployRole or profile');
+    expect(plan.text).toContain(`AWS account ID not allowed: ${HUB_ACCOUNT}`);
+    expect(plan.text).toContain('belongs in account 444444444444. Set deployRole or profile');
   });
 
   test('editing the account of a spoke with its own stack fails, with the fix', async () => {
