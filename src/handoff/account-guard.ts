@@ -24,6 +24,8 @@ export interface AccountGuardProps extends HandoffOptions {
   readonly publisher?: string;
   /** Each spoke that has access, as `<account>/<id>`. The list is read at synth, so it may still grow. */
   readonly spokes: readonly string[];
+  /** @internal The hub's record as JSON, if the stack reads it anyway. */
+  readonly _hubRecord?: string;
 }
 
 /**
@@ -69,12 +71,17 @@ export class AccountGuard extends Construct {
   }
 
   /** An account lists its records only if the fleet has spokes elsewhere, and the registrar lets it. */
-  private countInAccount({ account, provider, region }: AccountGuardProps, paths: RecordPaths, accounts: string) {
-    const target = { name: paths.hub, provider, region };
-    const hub = new DataAwsSsmParameter(this, 'if_not_found_deploy_the_hub_first', target);
-    hub.addOverride('count', expr`length(setsubtract(values(${accounts}), [${account}])) > 0 ? 1 : 0`);
+  private countInAccount(props: AccountGuardProps, paths: RecordPaths, accounts: string) {
+    const hasOthers = expr`length(setsubtract(values(${accounts}), [${props.account}])) > 0`;
+    const readRecord = () => {
+      const target = { name: paths.hub, provider: props.provider, region: props.region };
+      const hub = new DataAwsSsmParameter(this, 'if_not_found_deploy_the_hub_first', target);
+      hub.addOverride('count', expr`${hasOthers} ? 1 : 0`);
+      return expr`${hub.fqn}[0].insecure_value`;
+    };
     // The release that began to record the hub's namespace also began to let an account list its records.
-    return local(this, 'Listings', expr`can(jsondecode(${hub.fqn}[0].insecure_value).namespace) ? 1 : 0`);
+    const mayList = expr`can(jsondecode(${props._hubRecord ?? readRecord()}).namespace)`;
+    return local(this, 'Listings', expr`${hasOthers} && ${mayList} ? 1 : 0`);
   }
 
   /** The roster is a file of its own, so that a new spoke changes the code of no stack but its own. */

@@ -113,6 +113,11 @@ export class RemoteHub extends Construct implements IHub, IRecords {
     return expr`try(${this.record}.tokenKey, "")`;
   }
 
+  /** @internal */
+  get _json(): string {
+    return expr`${this.parameter.fqn}.insecure_value`;
+  }
+
   /** The record's JSON, decoded. The local is added on first use, since some spokes read nothing from it. */
   private get record(): string {
     return (this.decoded ??= local(this, 'Record', expr`jsondecode(${this.parameter.fqn}.insecure_value)`));
