@@ -9,7 +9,7 @@ import { checkArguments } from '../terraform/arguments';
 import { accountOf, defaultProviderIn, providerFor } from '../terraform/aws-provider';
 import { type AwsProvider, DataAwsEksCluster, type EksCluster } from '../terraform/bindings';
 import { PlainResource } from '../terraform/blocks';
-import { expr, isToken, later } from '../terraform/encode';
+import { expr, isToken, later, referenceTo } from '../terraform/encode';
 import { explain } from '../terraform/explain';
 import { check, refuse } from '../terraform/refuse';
 import { ClusterShares } from './cluster-shares';
@@ -302,7 +302,7 @@ export class EksClusterRef {
   }
 
   private get described(): unknown {
-    const { fqn } = this.origin.described();
-    return later(() => this._shared.absence?.described ?? fqn);
+    const own = referenceTo(this.origin.described());
+    return later(() => this._shared.absence?.described ?? own);
   }
 }

@@ -1,4 +1,4 @@
-import type { ITerraformDependable } from 'cdktf';
+import { type ITerraformDependable, TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import type { Document } from '../base/documents';
 import { RecordPaths } from '../base/names';
@@ -6,7 +6,7 @@ import * as rules from '../base/rules';
 import { RECORD_LIMIT, RECORD_VERSION } from '../stored/record';
 import { type AwsProvider, SsmParameter } from '../terraform/bindings';
 import { local, precondition } from '../terraform/blocks';
-import { expr, later } from '../terraform/encode';
+import { expr, later, referenceTo } from '../terraform/encode';
 import { check, refuse } from '../terraform/refuse';
 
 /** Where a fleet's records are. Every stack of the fleet must agree on it. */
@@ -60,6 +60,9 @@ export function writeRecord(
   // `overwrite` stays unset: true would take over another stack's parameter, and false breaks updates.
   const parameter = new SsmParameter(scope, 'Resource', {
     ...target,
+    dependsOn: target.dependsOn.map((each) =>
+      TerraformResource.isTerraformResource(each) ? { fqn: expr`${referenceTo(each)}` } : each,
+    ),
     type: 'String',
     tier: SSM_TIER,
     insecureValue: json,

@@ -11,7 +11,7 @@ import {
 import type { Construct } from 'constructs';
 import type { Document } from '../base/documents';
 import { UTILITY_PROVIDERS } from '../base/providers';
-import { expr, text } from './encode';
+import { expr, referenceTo, text } from './encode';
 import { ensureOurWriter } from './output';
 
 /** Top-level blocks, in the form of Terraform's JSON syntax. */
@@ -36,7 +36,7 @@ export function addressOf(resource: TerraformResource): string {
 
 /** A named local; returns the reference to it. */
 export function local(scope: Construct, id: string, value: unknown): string {
-  return new TerraformLocal(scope, id, expr`${value}`).asString;
+  return expr`${referenceTo(new TerraformLocal(scope, id, expr`${value}`))}`;
 }
 
 export function setForEach(element: TerraformResource | TerraformDataSource, instances: unknown): void {

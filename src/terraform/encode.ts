@@ -1,6 +1,15 @@
 // The one way that values reach Terraform. Fn.jsonencode corrupts quotes, backslashes and keys that hold tokens, and
 // a plain attribute is a template; here, literal text stays text and tokens stay references.
-import { type IResolvable, type IResolveContext, Token, Tokenization } from 'cdktf';
+import {
+  type IResolvable,
+  type IResolveContext,
+  type TerraformDataSource,
+  type TerraformLocal,
+  TerraformResource,
+  TerraformStack,
+  Token,
+  Tokenization,
+} from 'cdktf';
 import { mapValues } from '../base/documents';
 import { FleetError } from '../base/problems';
 import { isTokenMap, looksLikeToken, tokenRemainsProblem } from '../base/tokens';
@@ -24,12 +33,20 @@ function refuseTokenRemains(piece: string, context: IResolveContext): void {
 const partsOfResolved = (resolved: unknown): TemplatePart[] =>
   typeof resolved === 'string' ? parseTemplate(resolved) : [{ kind: 'expression', text: renderResolved(resolved) }];
 
+/** The library's expressions by their tokens. They nest deeply, and CDKTF's resolver is slow to go through each level. */
+const expressions = new Map<string, Expression>();
+
+function tokenParts(token: string, context: IResolveContext): TemplatePart[] {
+  const own = expressions.get(token);
+  return own ? [{ kind: 'expression', text: own.render(context) }] : partsOfResolved(context.resolve(token));
+}
+
 function stringParts(value: string, context: IResolveContext): TemplatePart[] {
   refuseTokenRemains(value, context);
   // A large fleet comes here very often, and this loop is faster than flatMap.
   const parts: TemplatePart[] = [];
   for (const [index, piece] of value.split(STRING_TOKEN).entries()) {
-    if (index % 2 === 1) parts.push(...partsOfResolved(context.resolve(piece)));
+    if (index % 2 === 1) parts.push(...tokenParts(piece, context));
     else if (piece) parts.push({ kind: 'literal', text: piece });
   }
   return parts;
@@ -58,11 +75,13 @@ function renderResolved(value: unknown): string {
 
 function render(value: unknown, context: IResolveContext): string {
   if (typeof value === 'string') {
+    if (expressions.has(value)) return partsToExpression(tokenParts(value, context));
     if (isToken(value)) return partsToExpression(stringParts(value, context));
     refuseTokenRemains(value, context);
     return quote(value);
   }
   if (value instanceof Later) return render(value.produce(), context);
+  if (value instanceof Reference) return value.render(context);
   if (value instanceof Date) return quote(value.toISOString());
   if (Tokenization.isResolvable(value) || isWholeToken(value)) return renderResolved(context.resolve(value));
   if (typeof value !== 'object' || value === null) return renderScalar(value);
@@ -95,6 +114,25 @@ export function later(produce: () => unknown): unknown {
   return new Later(produce);
 }
 
+type Referable = TerraformResource | TerraformDataSource | TerraformLocal;
+
+class Reference {
+  constructor(private readonly element: Referable) {}
+
+  render(context: IResolveContext): string {
+    const { element } = this;
+    if (element.cdktfStack !== TerraformStack.of(context.scope)) return render(element.fqn, context);
+    if (!('terraformResourceType' in element)) return `local.${element.friendlyUniqueId}`;
+    const address = `${element.terraformResourceType}.${element.friendlyUniqueId}`;
+    return TerraformResource.isTerraformResource(element) ? address : `data.${address}`;
+  }
+}
+
+/** A value for `expr` that means `element.fqn`. That token is slow to make and to resolve, so only another stack gets it. */
+export function referenceTo(element: Referable): unknown {
+  return new Reference(element);
+}
+
 class Expression implements IResolvable {
   readonly creationStack: string[] = [];
 
@@ -108,16 +146,19 @@ class Expression implements IResolvable {
     if (context.preparing) ensureOurWriter(context.scope);
     const insideExpression = context.suppressBraces;
     context.suppressBraces = false;
-    const code = this.source.reduce(
-      (joined, piece, index) => joined + (index === 0 ? '' : render(this.values[index - 1], context)) + piece,
-      '',
-    );
+    const code = this.render(context);
     context.suppressBraces = insideExpression;
-    return insideExpression ? partsToExpression([{ kind: 'expression', text: code.trim() }]) : `\${${code.trim()}}`;
+    return insideExpression ? partsToExpression([{ kind: 'expression', text: code }]) : `\${${code}}`;
+  }
+
+  render(context: IResolveContext): string {
+    return this.source.reduce((code, piece, index) => code + render(this.values[index - 1], context) + piece).trim();
   }
 
   toString(): string {
-    return Token.asString(this);
+    const token = Token.asString(this);
+    expressions.set(token, this);
+    return token;
   }
 }
 

@@ -61,6 +61,8 @@ export function jsonWithAdvice(config: Document, adviceByKey: ReadonlyMap<string
       return `[\n${value.map((item) => inner + print(item, inner)).join(',\n')}\n${indent}]`;
     if (!isDocument(value) || Object.keys(value).length === 0) return JSON.stringify(value);
     const advice = adviceByBody.get(value);
+    if (advice === undefined && adviceByBody.has(value))
+      return JSON.stringify(value, null, 2).replaceAll('\n', `\n${indent}`);
     if (advice === undefined) return `{\n${members(value, inner).join(',\n')}\n${indent}}`;
     const { '//': comment, ...body } = value;
     const notes = members({ ...(isDocument(comment) ? comment : {}), advice }, `${inner}  `);

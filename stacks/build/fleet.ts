@@ -18,6 +18,7 @@ import { inRegistryStack, inSpoke } from './key-paths';
 import { buildNetwork } from './networks';
 import { buildSite } from './sites';
 import { SpokeStacksBuilder } from './spokes';
+import { withoutTokenTraces } from './token-traces';
 import { buildWaves } from './waves';
 
 export type StackKind = 'hub' | 'account' | 'spoke' | 'network' | 'registry' | 'tanzu';
@@ -103,7 +104,7 @@ function addAwsStacks(fleet: HubFleet, make: StackMaker, context: BuildContext):
 /** Builds the stacks, and gives what the constructors refused. */
 export function addStacks(fleet: ResolvedFleet, make: StackMaker): BuildContext {
   const context = new BuildContext(fleet.props);
-  if (hasHub(fleet)) addAwsStacks(fleet, make, context);
+  if (hasHub(fleet)) withoutTokenTraces(() => addAwsStacks(fleet, make, context));
   const { backend, providers, tanzu } = fleet.props;
   for (const [id] of sortedEntries(tanzu)) {
     const stack = make(new StackPlan('tanzu', id, siteName(fleet.name, id), { backend, providers }));

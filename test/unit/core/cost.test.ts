@@ -1,0 +1,37 @@
+// What keeps a large fleet cheap. test/bench has the times.
+import { Token } from 'cdktf';
+import { withoutTokenTraces } from '../../../stacks/build/token-traces';
+import { accountStack, fleetOf, resourcesOf, synth } from './support';
+
+const PROD = '222222222222';
+const shop = { account: PROD, deployRole: 'terraform' };
+const stacks = synth(fleetOf({ spokes: { shop, edge: { ...shop, access: 'token' }, lab: {} } }));
+
+test('a stack in the account of the records starts one AWS provider, which refuses any other account', () => {
+  for (const name of ['acme-hub', accountStack(), 'acme-registry'])
+    expect(stacks[name].provider.aws).toMatchObject([{ allowed_account_ids: ['111111111111'] }]);
+});
+
+test("an account's stack reads the hub's record once", () => {
+  const lookUps = Object.values(stacks[accountStack(PROD)].data.aws_ssm_parameter);
+  expect(lookUps).toMatchObject([{ name: '/argocd-fleet/acme/hub' }]);
+});
+
+test('the cluster secrets are checked together, since `self` would decode all of them for each', () => {
+  const registry = stacks['acme-registry'];
+  expect(JSON.stringify(resourcesOf(registry, 'kubernetes_secret_v1'))).not.toMatch(/\bself\b/);
+  const steps = JSON.stringify(resourcesOf(registry, 'terraform_data'));
+  expect(steps).toContain('has left the secret of');
+  expect(steps).toContain('holds the token of');
+});
+
+test("only tokens lose their stack traces, and only while a fleet's stacks are built", () => {
+  const traceOfToken = () => Token.asAny('value').creationStack.join();
+  const build = () => {
+    expect(traceOfToken()).toBe('');
+    expect(new Error('failed').stack).toContain('cost.test.ts');
+    throw new Error('halfway');
+  };
+  expect(() => withoutTokenTraces(build)).toThrow('halfway');
+  expect(traceOfToken()).toContain('cost.test.ts');
+});
