@@ -12,6 +12,7 @@ import { expr } from '../terraform/encode';
 import { explain, mayBeUnreferenced } from '../terraform/explain';
 import { afterSynthesis } from '../terraform/output';
 import { type HandoffOptions, recordPaths } from './records';
+import type { RemoteHub } from './remote-hub';
 
 export interface AccountGuardProps extends HandoffOptions {
   /** Reaches the records. */
@@ -24,8 +25,11 @@ export interface AccountGuardProps extends HandoffOptions {
   readonly publisher?: string;
   /** Each spoke that has access, as `<account>/<id>`. The list is read at synth, so it may still grow. */
   readonly spokes: readonly string[];
-  /** @internal The hub's record as JSON, if the stack reads it anyway. */
-  readonly _hubRecord?: string;
+  /**
+   * The stack's hub, whose look-up of the hub's record the guard then shares.
+   * @default - with `account`, the guard reads that record itself
+   */
+  readonly hub?: RemoteHub;
 }
 
 /**
@@ -80,7 +84,7 @@ export class AccountGuard extends Construct {
       return expr`${hub.fqn}[0].insecure_value`;
     };
     // The release that began to record the hub's namespace also began to let an account list its records.
-    const mayList = expr`can(jsondecode(${props._hubRecord ?? readRecord()}).namespace)`;
+    const mayList = expr`can(jsondecode(${props.hub?._json ?? readRecord()}).namespace)`;
     return local(this, 'Listings', expr`${hasOthers} && ${mayList} ? 1 : 0`);
   }
 

@@ -113,13 +113,13 @@ export class RemoteHub extends Construct implements IHub, IRecords {
     return expr`try(${this.record}.tokenKey, "")`;
   }
 
-  /** @internal */
+  /** @internal The record as it is stored. */
   get _json(): string {
     return expr`${this.parameter.fqn}.insecure_value`;
   }
 
   /** The record's JSON, decoded. The local is added on first use, since some spokes read nothing from it. */
   private get record(): string {
-    return (this.decoded ??= local(this, 'Record', expr`jsondecode(${this.parameter.fqn}.insecure_value)`));
+    return (this.decoded ??= local(this, 'Record', expr`jsondecode(${this._json})`));
   }
 }

@@ -200,7 +200,7 @@ export class SpokeStacksBuilder {
     // With no spoke to guard, the stack reads no record, so that it still plans once the hub is gone.
     if (!held.every(isLeaving) || this.roster.some((line) => !line.startsWith(account))) {
       const guard = { ...recordsOf(fleet), provider, account, publisher: fleet.props.publisher, spokes: this.roster };
-      new AccountGuard(stack, 'AccountGuard', { ...guard, _hubRecord: lastToLeave ? undefined : link?.remote._json });
+      new AccountGuard(stack, 'AccountGuard', { ...guard, hub: lastToLeave ? undefined : link?.remote });
     }
     return Object.fromEntries(made);
   }

@@ -5,7 +5,6 @@ import { types } from 'node:util';
  * synth. While a fleet is built, those would show only the library's own code. Errors keep their traces.
  */
 export function withoutTokenTraces(build: () => void): void {
-  // eslint-disable-next-line @typescript-eslint/unbound-method
   const usual = Error.prepareStackTrace as typeof Error.prepareStackTrace | undefined;
   Error.prepareStackTrace = (subject, frames): unknown => {
     if (!types.isNativeError(subject)) return '';
