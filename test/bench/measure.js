@@ -1,10 +1,16 @@
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
+const { SCALE } = require('./fleet');
 
 const MB = 1024 * 1024;
+const MAX_ROUNDS = 11;
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+function median(numbers) {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
+}
 
 /** The median time and the highest memory of several runs. */
 const summarize = (runs) => ({
@@ -12,8 +18,24 @@ const summarize = (runs) => ({
   megabytes: Math.max(...runs.map(({ megabytes }) => megabytes)),
 });
 
-/** Runs an app as the cdktf CLI does: its command in a shell, with a 4 GB heap. */
+/**
+ * Runs the measures in turns, so that all sides of a ratio see the same machine, and gives a summary of each. Only what
+ * is cheap is repeated: a new round starts if it should end within `budget` seconds.
+ */
+async function inTurns(budget, ...measures) {
+  const runs = measures.map(() => []);
+  const started = performance.now();
+  const hasTimeAfter = (rounds) => ((performance.now() - started) / rounds) * (rounds + 1) < budget * SCALE * 1000;
+  for (let round = 0; round === 0 || (round < MAX_ROUNDS && hasTimeAfter(round)); round++) {
+    for (const [index, measure] of measures.entries()) runs[index].push(await measure(round));
+  }
+  return runs.map(summarize);
+}
+
+/** Runs an app as the cdktf CLI does: its command in a shell, with a 4 GB heap. As in a pipeline, its output is new. */
 function measureApp(command, { cwd, env, scratch }) {
+  const outdir = path.join(scratch, 'cdktf.out');
+  fs.rmSync(outdir, { recursive: true, force: true });
   const report = path.join(scratch, 'peak-memory');
   const preload = JSON.stringify(path.join(__dirname, 'report-memory.js'));
   const started = performance.now();
@@ -23,6 +45,7 @@ function measureApp(command, { cwd, env, scratch }) {
     encoding: 'utf8',
     env: {
       ...process.env,
+      CDKTF_OUTDIR: outdir,
       ...env,
       NODE_OPTIONS: `--max-old-space-size=4096 --require ${preload}`,
       BENCH_REPORT: report,
@@ -75,4 +98,13 @@ async function measureTerraform(run) {
   }
 }
 
-module.exports = { measureApp, measureTerraform, summarize };
+async function withScratch(work) {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
+  try {
+    return await work(scratch);
+  } finally {
+    fs.rmSync(scratch, { recursive: true });
+  }
+}
+
+module.exports = { inTurns, measureApp, measureTerraform, withScratch };

@@ -1,13 +1,13 @@
-// One change among many Applications on the end-to-end rig, against a root that a person would write for them.
-const { startRig } = require('../rig');
-const setUpRig = require('../rig/jest/setup');
-const { fleetOf } = require('./fleet');
-const { measureTerraform, summarize } = require('./measure');
+// One change among many Applications, against a bare root with the same objects.
+const { writeFiles } = require('../rig/files');
+const { scaled } = require('./fleet');
+const { inTurns } = require('./measure');
+const { writeReadingRoot } = require('./reading-root');
+const { counted } = require('./report');
+const { measureCommand, QUICKLY, REGISTRY, sceneOf } = require('./scene');
 
-const APPLICATIONS = 1000;
-const ROUNDS = 3;
-// The providers start as a user's Terraform starts them. An empty value restores Go's default, which the rig changes.
-const AS_A_USER = { warm: false, env: { GOGC: '', GOMAXPROCS: '' } };
+const APPLICATIONS = scaled(1000);
+const ONE_CHANGE = /0 added, 1 changed, 0 destroyed/;
 
 const mapApplications = (revisionOfFirst, convert) =>
   Object.fromEntries(
@@ -17,15 +17,6 @@ const mapApplications = (revisionOfFirst, convert) =>
       return [name, convert(name, { repoURL: 'https://git.example.com/apps.git', path: name, targetRevision })];
     }),
   );
-
-function ourFleet(rig, revision) {
-  const fleet = fleetOf(0);
-  return {
-    ...fleet,
-    hub: { ...fleet.hub, argocd: rig.chart, propagationSeconds: 0 },
-    applications: mapApplications(revision, (name, source) => ({ cluster: 'in-cluster', namespace: name, source })),
-  };
-}
 
 /** The login that the registry uses too: the endpoint from EKS, and a token from the AWS CLI. */
 const EKS_LOGIN = {
@@ -45,12 +36,7 @@ const EKS_LOGIN = {
   },
 };
 
-/** The least that can apply these resources: it asks AWS nothing, and starts neither its provider nor its CLI. */
-const fixedLogin = ({ endpoint, caPem, adminToken }) => ({
-  provider: { kubectl: { host: endpoint, cluster_ca_certificate: caPem, token: adminToken, load_config_file: false } },
-});
-
-function handWrittenRoot(login, revision) {
+function bareRoot(revision) {
   const manifestOf = (name, source) =>
     JSON.stringify({
       apiVersion: 'argoproj.io/v1alpha1',
@@ -60,7 +46,7 @@ function handWrittenRoot(login, revision) {
     });
   const applied = { server_side_apply: true, force_conflicts: true };
   return {
-    ...login,
+    ...EKS_LOGIN,
     locals: { applications: mapApplications(revision, manifestOf) },
     resource: {
       kubectl_manifest: { applications: { for_each: '${local.applications}', yaml_body: '${each.value}', ...applied } },
@@ -68,54 +54,36 @@ function handWrittenRoot(login, revision) {
   };
 }
 
-async function measureOneChange(project, stack) {
-  // Any command initializes the stack if it has to, and that is not part of the measurement.
-  await project.terraform(stack, ['version'], AS_A_USER);
-  const { result, ...measured } = await measureTerraform(() => project.apply(stack, AS_A_USER));
-  if (!/0 added, 1 changed, 0 destroyed/.test(result.text)) {
-    throw new Error(`the apply of ${stack} did not change one object:\n${result.text.slice(-3000)}`);
-  }
-  return measured;
-}
+async function* benchObjects() {
+  const { rig, fleet, project } = await sceneOf({ spokes: 0 });
+  await rig.cluster('control').apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'by-hand' } });
+  const bare = rig.project();
+  const toApplication = (name, source) => ({ cluster: 'in-cluster', namespace: name, source });
+  const writeOurs = (revision) =>
+    project.synth({ fleet: { ...fleet, applications: mapApplications(revision, toApplication) } });
+  const writeBare = (revision) => bare.synth({ stacks: { root: bareRoot(revision) } });
+  await Promise.all([writeOurs('main'), writeBare('main')]);
+  await Promise.all([project.apply(REGISTRY, QUICKLY), bare.apply('root', QUICKLY)]);
 
-async function benchObjects() {
-  await setUpRig();
-  const rig = await startRig({ clusters: { control: { namespaces: ['by-hand'] } } });
-  try {
-    const [ours, byHand] = [rig.project(), rig.project()];
-    const writeByHand = (login, revision) => byHand.synth({ stacks: { root: handWrittenRoot(login, revision) } });
-    await ours.synth({ fleet: ourFleet(rig, 'main') });
-    await writeByHand(EKS_LOGIN, 'main');
-    await ours.apply('bench-hub');
-    await Promise.all([ours.apply('bench-registry', AS_A_USER), byHand.apply('root', AS_A_USER)]);
-
-    const runs = { ours: [], byHand: [], withoutAws: [] };
-    for (let round = 1; round <= ROUNDS; round++) {
-      await ours.synth({ fleet: ourFleet(rig, `v${round}`) });
-      runs.ours.push(await measureOneChange(ours, 'bench-registry'));
-      await writeByHand(EKS_LOGIN, `v${round}`);
-      runs.byHand.push(await measureOneChange(byHand, 'root'));
-    }
-    await writeByHand(fixedLogin(rig.cluster('control')), 'main');
-    // This apply drops the cluster's look-up from the state, which would still start the AWS provider.
-    await byHand.apply('root', AS_A_USER);
-    for (let round = 1; round <= ROUNDS; round++) {
-      await writeByHand(fixedLogin(rig.cluster('control')), `v${round}`);
-      runs.withoutAws.push(await measureOneChange(byHand, 'root'));
-    }
-    const measured = summarize(runs.ours);
-    return [
-      {
-        work: 'Apply, one change among 1,000 Applications',
-        ...measured,
-        base: { ...summarize(runs.byHand), name: 'a hand-written root' },
-        maxRatio: 1.5,
-      },
-      { work: 'The same', ...measured, base: { ...summarize(runs.withoutAws), name: 'that root with a fixed token' } },
-    ];
-  } finally {
-    await rig.stop();
-  }
+  const reading = rig.project();
+  const writeFloor = async (revision) => {
+    await writeReadingRoot(reading, bareRoot(revision), project);
+    writeFiles(reading.stackDir('root'), { 'terraform.tfstate': bare.state('root').text });
+  };
+  const [ours, base, floor] = await inTurns(
+    120,
+    (round) => writeOurs(`v${round}`).then(() => measureCommand(project, 'apply', REGISTRY, ONE_CHANGE)),
+    (round) => writeBare(`v${round}`).then(() => measureCommand(bare, 'apply', 'root', ONE_CHANGE)),
+    (round) => writeFloor(`floor-${round}`).then(() => measureCommand(reading, 'apply', 'root', ONE_CHANGE)),
+  );
+  yield {
+    work: `One change among ${counted(APPLICATIONS)} Applications`,
+    ours,
+    against: 'Bare root',
+    base,
+    floor,
+    target: 1.2,
+  };
 }
 
 module.exports = { benchObjects };

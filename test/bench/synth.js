@@ -1,42 +1,45 @@
+// A fleet file's synth, against a CDKTF app that makes the same with the providers' classes.
 const fs = require('node:fs');
-const os = require('node:os');
 const path = require('node:path');
 const { stringify } = require('yaml');
-const { app } = require('../../cdktf.json');
-const { root } = require('../../scripts/layout');
-const { fleetOf } = require('./fleet');
-const { measureApp, summarize } = require('./measure');
+const { fleetOf, LARGE, USUAL } = require('./fleet');
+const { inTurns, measureApp, withScratch } = require('./measure');
+const { counted, tenfold } = require('./report');
 
-const ROUNDS = 3;
-const SHORT_RUNS_PER_ROUND = 5;
+const node = (file, ...args) =>
+  ['node', ...[path.join(__dirname, file), ...args].map((word) => JSON.stringify(word))].join(' ');
 
-function benchSynth() {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
-  const runs = { empty: [], 2: [], 1000: [], 5000: [] };
-  const fleetFile = (size) => path.join(scratch, `${size}.yaml`);
-  const measure = (size) => {
-    // Always into a new folder, as in a pipeline.
-    const env = { CDKTF_OUTDIR: path.join(scratch, `out-${size}-${runs[size].length}`), FLEET: fleetFile(size) };
-    runs[size].push(measureApp(size === 'empty' ? 'node test/bench/empty-app.js' : app, { cwd: root, env, scratch }));
-  };
-  try {
-    for (const size of [2, 1000, 5000]) fs.writeFileSync(fleetFile(size), stringify(fleetOf(size)));
-    // Taking turns spreads any drift in the machine's speed over both sides of each ratio.
-    for (let round = 0; round < ROUNDS; round++) {
-      for (let run = 0; run < SHORT_RUNS_PER_ROUND; run++) ['empty', 2].forEach(measure);
-      [1000, 5000].forEach(measure);
-    }
-  } finally {
-    fs.rmSync(scratch, { recursive: true });
-  }
-
-  const [empty, small, large, largest] = ['empty', 2, 1000, 5000].map((size) => summarize(runs[size]));
-  const emptyApp = { ...empty, name: 'an empty CDKTF app' };
-  return [
-    { work: 'Synth, hub and 2 spokes', ...small, base: emptyApp },
-    { work: 'Synth, 1,000 spokes', ...large, base: emptyApp },
-    { work: 'Synth, 5,000 spokes', ...largest, base: { ...large, name: '1,000 spokes' } },
-  ];
+/** Measures the built app, as a project with the package installed runs it. */
+function measureSynth(fleet, scratch) {
+  const FLEET = path.join(scratch, 'fleet.yaml');
+  fs.writeFileSync(FLEET, stringify(fleet));
+  return measureApp(node('../../dist/stacks/main.js'), { cwd: scratch, env: { FLEET }, scratch });
 }
 
-module.exports = { benchSynth };
+function measureFloor(scratch) {
+  const blocks = path.join(scratch, 'blocks');
+  if (!fs.existsSync(blocks)) fs.renameSync(path.join(scratch, 'cdktf.out/stacks'), blocks);
+  return measureApp(node('floor-app.js', 'fleet.yaml', blocks), { cwd: scratch, scratch });
+}
+
+const compare = (spokes, budget) =>
+  withScratch(async (scratch) => {
+    const [ours, floor, base] = await inTurns(
+      budget,
+      () => measureSynth(fleetOf(spokes), scratch),
+      () => measureFloor(scratch),
+      () => measureApp(node('plain-app.js', spokes), { cwd: scratch, scratch }),
+    );
+    return { work: `Synth, ${counted(spokes)} spokes`, ours, against: 'Plain CDKTF', base, floor };
+  });
+
+async function* benchSynth() {
+  yield { ...(await compare(2, 15)), target: 1.5 };
+  const large = await compare(LARGE.spokes, 50);
+  yield { ...large, target: 1.2, maxMegabytes: 1000 };
+  const usual = fleetOf(USUAL.spokes, USUAL.accounts);
+  const [base] = await withScratch((scratch) => inTurns(5, () => measureSynth(usual, scratch)));
+  yield tenfold('Synth', 'spokes', USUAL.spokes, base, large.ours);
+}
+
+module.exports = { benchSynth, measureSynth, node };

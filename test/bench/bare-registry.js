@@ -1,9 +1,9 @@
 // The least that Terraform can do for a registry: list the records, and then plan one secret for each cluster.
 // Its secrets are worked out beforehand, and it checks nothing, so what it costs is Terraform's and the providers'.
+const { RecordPaths } = require('../../dist/src/base/names');
 const { getTokenCommand } = require('../../dist/src/cluster/aws-login');
 
 const TYPE = 'kubernetes_secret_v1';
-const STACK = 'floor';
 
 /** The root is in HCL, which Terraform evaluates faster than JSON. */
 const ROOT = `
@@ -25,8 +25,8 @@ resource "${TYPE}" "all" {
 }
 `;
 
-/** The stack that only lists the records, with the secrets of an applied registry's state added to it. */
-function floorOf(listing, hub, registryState) {
+/** The root, with the secrets of an applied registry and a state that holds them. */
+function bareRegistryOf(hub, registryState) {
   const secrets = registryState.resources.find(({ type }) => type === TYPE);
   const content = secrets.instances.map(({ index_key: key, attributes: { metadata, data } }) => {
     const [{ name, namespace, labels, annotations }] = metadata;
@@ -44,11 +44,20 @@ function floorOf(listing, hub, registryState) {
     provider: 'provider["registry.terraform.io/hashicorp/kubernetes"]',
     instances: secrets.instances.map((each) => ({ ...each, dependencies: ['data.aws_ssm_parameters_by_path.all'] })),
   };
+  const listing = { path: new RecordPaths('bench').clusters, recursive: true };
   return {
-    stacks: { [STACK]: { ...listing, provider: { ...listing.provider, kubernetes }, output: undefined } },
-    files: { 'secrets.tf': ROOT, 'secrets.json': JSON.stringify(Object.fromEntries(content)) },
-    state: JSON.stringify({ ...registryState, resources: [resource], outputs: {}, check_results: null }),
+    root: { provider: { aws: {}, kubernetes }, data: { aws_ssm_parameters_by_path: { all: listing } } },
+    files: {
+      'secrets.tf': ROOT,
+      'secrets.json': JSON.stringify(Object.fromEntries(content)),
+      'terraform.tfstate': JSON.stringify({
+        ...registryState,
+        resources: [resource],
+        outputs: {},
+        check_results: null,
+      }),
+    },
   };
 }
 
-module.exports = { FLOOR: STACK, floorOf };
+module.exports = { bareRegistryOf };
