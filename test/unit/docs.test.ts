@@ -12,6 +12,7 @@ import { checkFleetText } from './support/fleet';
 import { FleetError } from '../../src/base/problems';
 import { fleetJsonSchema, fleetSchema } from '../../src/fleet/schema/fleet';
 import { pages, proseOf, root, samples } from './support/docs';
+import { QUICK_NODE } from './support/quick-node';
 
 /** What a sample without a name is merged over. */
 const SMALLEST = {
@@ -24,7 +25,7 @@ const folder = mkdtempSync(join(tmpdir(), 'docs-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const node = (args, cwd) =>
-  promisify(execFile)(process.execPath, args, { cwd, env: { PATH: process.env.PATH } }).then(
+  promisify(execFile)(process.execPath, args, { cwd, env: { ...QUICK_NODE, PATH: process.env.PATH } }).then(
     () => '',
     ({ stdout, stderr }) => `failed: ${stdout}${stderr}`,
   );

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { spawnSync } from 'node:child_process';
 import { root } from './support/docs';
+import { QUICK_NODE } from './support/quick-node';
 
 const FLEET = `name: acme
 backend: { s3: { bucket: acme-state, region: eu-west-1 } }
@@ -21,7 +22,7 @@ function synthElsewhere(fleet, env) {
   const cwd = mkdtempSync(join(folder, 'checkout-'));
   cpSync(join(root, 'test/rig/chart'), join(cwd, 'chart'), { recursive: true });
   writeFileSync(join(cwd, 'fleet.yaml'), fleet);
-  const options = { cwd, env: { FLEET: 'fleet.yaml', ...env }, encoding: 'utf8' };
+  const options = { cwd, env: { ...QUICK_NODE, FLEET: 'fleet.yaml', ...env }, encoding: 'utf8' };
   const { status, stderr } = spawnSync(process.execPath, [join(root, 'scripts/app.js')], options);
   const paths = readdirSync(cwd, { recursive: true }).filter((path) => path.startsWith('cdktf.out'));
   const files = paths.filter((path) => statSync(join(cwd, path)).isFile());

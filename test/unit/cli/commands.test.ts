@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import YAML from 'yaml';
 import { version } from '../../../package.json';
+import { QUICK_NODE } from '../support/quick-node';
 
 const ROOT = path.join(__dirname, '../../..');
 const CLI = path.join(ROOT, 'dist/src/cli/main.js');
@@ -27,7 +28,7 @@ const node = (...args) =>
   spawnSync(process.execPath, args, {
     cwd: dir,
     encoding: 'utf8',
-    env: { HOME: dir, PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' },
+    env: { ...QUICK_NODE, HOME: dir, PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' },
   });
 const cli = (...args) => node(CLI, ...args);
 

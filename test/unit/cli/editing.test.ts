@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import YAML from 'yaml';
+import { QUICK_NODE } from '../support/quick-node';
 
 const DIST = path.join(__dirname, '../../../dist');
 const FLEET = {
@@ -23,7 +24,7 @@ const read = (file = 'fleet.yaml') => fs.readFileSync(at(file), 'utf8');
 const spokes = () => YAML.parse(read()).spokes;
 const run = (script, args, env = {}) =>
   new Promise((resolve) => {
-    const options = { cwd: dir, env: { HOME: dir, AWS_EC2_METADATA_DISABLED: 'true', ...env } };
+    const options = { cwd: dir, env: { ...QUICK_NODE, HOME: dir, AWS_EC2_METADATA_DISABLED: 'true', ...env } };
     execFile(process.execPath, [path.join(DIST, script), ...args], options, (error, stdout, stderr) =>
       resolve({ status: error?.code ?? 0, stdout, stderr }),
     );

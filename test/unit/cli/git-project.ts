@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import YAML from 'yaml';
+import { QUICK_NODE } from '../support/quick-node';
 
 const REPOSITORY = path.join(__dirname, '../../..');
 
@@ -18,6 +19,7 @@ export class GitProject {
   root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'project-')));
   dir: string;
   env = {
+    ...QUICK_NODE,
     HOME: this.root,
     PATH: process.env.PATH,
     NODE_PATH: path.join(REPOSITORY, 'node_modules'),

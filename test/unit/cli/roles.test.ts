@@ -21,6 +21,7 @@ import { StackReading } from '../../../src/cli/roles/stack-reading';
 import { packed } from '../../../src/cli/roles/statements';
 import { evaluate } from '../../rig/policy';
 import { fleetOf } from '../core/support';
+import { QUICK_NODE } from '../support/quick-node';
 
 const [HUB, PROD] = ['111111111111', '222222222222'];
 const CLI = path.join(__dirname, '../../../dist/src/cli/main.js');
@@ -317,7 +318,7 @@ describe('the command', () => {
   const write = (file, fleet) => fs.writeFileSync(path.join(cwd, file), YAML.stringify(fleet));
   const rootOf = (account) => fs.readFileSync(path.join(cwd, 'roles', account, 'main.tf'), 'utf8');
   const run = (...flags) => {
-    const env = { HOME: cwd, PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' };
+    const env = { ...QUICK_NODE, HOME: cwd, PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' };
     return spawnSync(process.execPath, [CLI, 'roles', ...flags], { cwd, env, encoding: 'utf8' });
   };
   const refusal = (text) => ({ status: 2, stderr: expect.stringContaining(text) });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from './docs';
+import { QUICK_NODE } from './quick-node';
 
 const inFolder = (name) =>
   ['main.ts', 'fleet.yaml'].map((file) => `examples/${name}/${file}`).find((file) => existsSync(join(root, file)));
@@ -20,6 +21,6 @@ export function synthExample(file, outdir, env = {}) {
   execFileSync(process.execPath, args, {
     cwd: root,
     stdio: 'pipe',
-    env: { PATH: process.env.PATH, FLEET: file, FLEET_RENDER: 'skip', CDKTF_OUTDIR: outdir, ...env },
+    env: { ...QUICK_NODE, PATH: process.env.PATH, FLEET: file, FLEET_RENDER: 'skip', CDKTF_OUTDIR: outdir, ...env },
   });
 }
