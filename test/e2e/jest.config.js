@@ -1,6 +1,6 @@
 const unit = require('../../jest.config');
 
-/** These test the rig itself, stop whole clusters, or repeat other files with other programs. Leaving them out keeps CI under 45 minutes. */
+/** These test the rig itself, stop whole clusters, or repeat other files with other programs. Leaving them out keeps CI under 20 minutes. */
 const ONLY_IN_FULL_RUN = [
   'cdk-terrain',
   'newest-providers',
@@ -20,7 +20,7 @@ module.exports = {
   globalSetup: '<rootDir>/test/rig/jest/setup.js',
   testEnvironment: '<rootDir>/test/rig/jest/environment.js',
   reporters: ['default', '<rootDir>/test/rig/jest/skipped.js'],
-  // jest starts the files that took longest last time first, and the largest on a first run.
+  testSequencer: '<rootDir>/test/rig/jest/sequencer.js',
   // Tests often wait for a controller, so a third worker keeps two cores busy.
   maxWorkers: 3,
   testTimeout: 900_000,

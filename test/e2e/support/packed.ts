@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { root, sourceFiles } from '../../../scripts/layout';
+import { dist, root, sourceFiles } from '../../../scripts/layout';
 import { eventually } from '../../rig';
 
 const NAME = 'cdktf-argocd-fleet';
@@ -56,7 +56,10 @@ async function initFromBuild() {
   fs.rmSync(copy, { recursive: true, force: true });
   for (const file of inputs()) fs.cpSync(file, path.join(copy, path.relative(root, file)));
   fs.symlinkSync(fs.realpathSync(path.join(root, 'node_modules')), path.join(copy, 'node_modules'));
-  await must(copy, 'npm', 'run', 'build');
+  // `npm ci` leaves a whole build, and the first change to a source file replaces it by one without types.
+  if (fs.existsSync(path.join(dist, 'src', 'index.d.ts')))
+    fs.cpSync(dist, path.join(copy, 'dist'), { recursive: true });
+  else await must(copy, 'npm', 'run', 'build');
   await must(copy, 'node', 'dist/src/cli/main.js', 'init', 'template');
   return path.join(copy, 'template');
 }
