@@ -11,7 +11,7 @@ afterAll(() => rig?.stop());
 test('the file that adopt writes for a hand-built hub deploys with nothing destroyed', async () => {
   rig = await startRig({
     clusters: {
-      control: { crds: ['argocd'] },
+      control: { crds: ['argocd-lean'] },
       shop: { account: SHOP_ACCOUNT },
       pay: { name: 'pay-prod', paper: true },
     },

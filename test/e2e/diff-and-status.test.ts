@@ -63,7 +63,7 @@ async function serveChart() {
 }
 
 beforeAll(async () => {
-  const control = { namespaces: ['argocd'], crds: ['argocd'], controllerManager: true };
+  const control = { namespaces: ['argocd'], crds: ['argocd-lean'], controllerManager: true };
   rig = await startRig({
     aws: false,
     clusters: { control, shop: { namespaces: ['cart', 'pay'], controllerManager: true } },

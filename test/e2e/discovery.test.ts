@@ -30,7 +30,7 @@ const withSpokes = (base, changes) => ({
 beforeAll(async () => {
   rig = await startRig({
     clusters: {
-      control: { crds: ['argocd'], namespaces: ['argocd'] },
+      control: { crds: ['argocd-lean'], namespaces: ['argocd'] },
       data: { account: TEAM_ACCOUNT, namespaces: ['jobs'] },
       [LONG_ID]: { account: TEAM_ACCOUNT, paper: true },
       shop: { account: SHOP_ACCOUNT, paper: true },

@@ -24,7 +24,7 @@ beforeAll(async () => {
         controllerManager: true,
         vpc: { cidr: '10.0.0.0/16' },
         namespaces: [SITE_NAMESPACE],
-        crds: ['argocd'],
+        crds: ['argocd-lean'],
       },
       managed: {},
       legacy: {},

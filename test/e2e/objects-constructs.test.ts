@@ -35,7 +35,7 @@ function writeKubeconfig(file, user) {
 }
 
 beforeAll(async () => {
-  rig = await startRig({ aws: false, clusters: { hub: { namespaces: ['argocd'], crds: ['argocd'] } } });
+  rig = await startRig({ aws: false, clusters: { hub: { namespaces: ['argocd'], crds: ['argocd-lean'] } } });
   hub = rig.cluster('hub');
   const [apiVersion, metadata] = ['rbac.authorization.k8s.io/v1', { name: 'tenant', namespace: 'argocd' }];
   const verbs = ['list', 'get', 'create', 'update', 'patch', 'delete'];

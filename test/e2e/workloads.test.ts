@@ -55,7 +55,7 @@ async function restore() {
 const addresses = (pattern) => project.state(STACK).addresses.filter((address) => pattern.test(address));
 
 beforeAll(async () => {
-  const control = { namespaces: ['argocd'], crds: ['argocd'], controllerManager: true };
+  const control = { namespaces: ['argocd'], crds: ['argocd-lean'], controllerManager: true };
   rig = await startRig({ aws: false, clusters: { control, shop: { namespaces: ['cart'], controllerManager: true } } });
   [hub, shop, repo] = [rig.cluster('control'), rig.cluster('shop'), await rig.gitRepo()];
   const inWave = (wave) => {

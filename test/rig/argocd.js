@@ -70,7 +70,7 @@ class ArgoCd extends Applications {
   async #createWhatTheChartAndServerWould() {
     const { hub, namespace } = this;
     await hub.ensureNamespace(namespace);
-    await hub.installCrds('argocd');
+    await hub.installCrds('argocd-lean');
     await hub.ensure({
       apiVersion: 'v1',
       kind: 'ConfigMap',

@@ -112,7 +112,7 @@ async function startApiServer(rig, cluster, signingKey) {
     (await cluster.request('GET', '/readyz')).status === 200 &&
     (await cluster.request('GET', '/api/v1/namespaces/default')).status === 200;
   return rig.processes.server(`${cluster.context}-apiserver`, 'kube-apiserver', args, {
-    env: rig.baseEnv,
+    env: { ...rig.baseEnv, GOGC: '400' },
     cwd: dir,
     ready,
   });

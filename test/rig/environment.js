@@ -42,7 +42,9 @@ function createEnvironment(dir, awsUrl) {
     HTTPS_PROXY: awsUrl,
     NO_PROXY: '127.0.0.1',
     ...(takesShortcuts() && {
-      NODE_OPTIONS: `--require ${JSON.stringify(require.resolve('./code-cache'))}`,
+      GOMAXPROCS: '1', // Idle threads spin, and the other core has other tests to run.
+      // No public CA is needed here, and parsing Node's own list is a sixth of a script's time.
+      NODE_OPTIONS: `--use-openssl-ca --require ${JSON.stringify(require.resolve('./code-cache'))}`,
       RIG_AWS_CLI: path.join(dir, 'aws-cli'),
     }),
   };

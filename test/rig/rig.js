@@ -204,7 +204,7 @@ class Rig {
   #writeStandInChart() {
     const folder = path.join(this.dir, 'argo-cd');
     fs.cpSync(path.join(__dirname, 'chart'), folder, { recursive: true });
-    for (const crd of schemas.crds('argocd'))
+    for (const crd of schemas.crds('argocd-lean'))
       writeFiles(folder, { [`crds/${crd.metadata.name}.json`]: JSON.stringify(crd) });
     return folder;
   }

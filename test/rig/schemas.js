@@ -92,8 +92,20 @@ function crd(name) {
   return crdOf(name, JSON.parse(JSON.stringify(argoCdSchemas[KNOWN[name][0]], openApiOnly)));
 }
 
+/**
+ * The set's CRD spells out a whole template again for each kind of generator, at each depth, which costs an API server
+ * seconds. In this copy, a generator's own template accepts any field.
+ */
+function lean(definition) {
+  const anyTemplate = (key, value) => (key === 'template' ? ANY_FIELD : value);
+  const leanGenerators = (key, value) =>
+    key === 'generators' ? JSON.parse(JSON.stringify(value, anyTemplate)) : value;
+  return JSON.parse(JSON.stringify(definition, leanGenerators));
+}
+
 /** The CRDs with this name or group. */
 function crds(wanted) {
+  if (wanted === 'argocd-lean') return crds('argocd').map(lean);
   const names =
     wanted === 'argocd' ? ARGO_CD : Object.keys(KNOWN).filter((name) => [name, groupOf(name)].includes(wanted));
   if (!names.length) throw new Error(`the rig knows no CRD ${wanted}: add it to ${__filename}`);

@@ -40,7 +40,7 @@ export async function admitPods(hub) {
 export async function startScene() {
   const rig = await startRig({
     clusters: {
-      control: { vpc: { cidr: '10.1.0.0/16' }, crds: ['argocd'] },
+      control: { vpc: { cidr: '10.1.0.0/16' }, crds: ['argocd-lean'] },
       shop: { account: SHOP_ACCOUNT, vpc: { cidr: '10.2.0.0/16' }, authenticationMode: 'API', namespaces: ['cart'] },
       pay: { name: 'pay-prod', paper: true, authenticationMode: 'API' },
       old: { authenticationMode: 'CONFIG_MAP' },

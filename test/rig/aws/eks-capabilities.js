@@ -51,7 +51,7 @@ async function furnish({ endpoint, adminToken, caData }, namespace) {
   if (!adminToken) return;
   const client = Object.assign(new KubeClient(), { endpoint, adminToken, caPem: Buffer.from(caData, 'base64') });
   await client.ensureNamespace(namespace);
-  await client.installCrds('argocd');
+  await client.installCrds('argocd-lean');
   await client.ensure({
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'AppProject',
