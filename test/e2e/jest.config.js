@@ -1,6 +1,6 @@
 const unit = require('../../jest.config');
 
-/** These test the rig itself, stop whole clusters, or repeat other files with other programs. Leaving them out keeps CI under 20 minutes. */
+/** These test the rig itself, stop whole clusters, or repeat other files with other programs. Leaving them out keeps CI short. */
 const ONLY_IN_FULL_RUN = [
   'cdk-terrain',
   'newest-providers',
