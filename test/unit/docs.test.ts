@@ -13,6 +13,7 @@ import { FleetError } from '../../src/base/problems';
 import { createProgram } from '../../src/cli/program';
 import { fleetJsonSchema, fleetSchema } from '../../src/fleet/schema/fleet';
 import { pages, proseOf, root, samples, textOf } from './support/docs';
+import { QUICK_NODE } from './support/quick-node';
 
 /** What a sample without a name is merged over. */
 const SMALLEST = {
@@ -25,7 +26,7 @@ const folder = mkdtempSync(join(tmpdir(), 'docs-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const node = (args, cwd) =>
-  promisify(execFile)(process.execPath, args, { cwd, env: { PATH: process.env.PATH } }).then(
+  promisify(execFile)(process.execPath, args, { cwd, env: { ...QUICK_NODE, PATH: process.env.PATH } }).then(
     () => '',
     ({ stdout, stderr }) => `failed: ${stdout}${stderr}`,
   );
