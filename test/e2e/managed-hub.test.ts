@@ -269,6 +269,20 @@ describe('a new fleet', () => {
     expect((await project.plan('acme-hub')).code).toBe(0);
   });
 
+  test("a team's group gets its role by id, and can sign in for as long as the team is there", async () => {
+    const id = await rig.control('addIdentity', { account: HUB_ACCOUNT, group: 'Leads, Retail' });
+    const retail = { sourceRepos: ['*'], clusters: ['shop-us'], namespaces: ['cart'], admins: ['Leads, Retail'] };
+    await project.synth({ fleet: fleet({ teams: { retail } }) });
+    await project.apply('acme-hub');
+    await project.apply('acme-registry');
+    expect((await mappings()).VIEWER).toEqual([people.ada, id].sort());
+    expect((await hub.get('appproject', 'retail', 'argocd')).spec.roles).toMatchObject([{ groups: [id] }]);
+
+    await project.synth({ fleet: fleet() });
+    await project.apply('acme-hub');
+    expect((await mappings()).VIEWER).toEqual([people.ada]);
+  });
+
   test('a retired spoke refuses the role, and a destroy leaves nothing in AWS', async () => {
     await project.synth({ fleet: fleet({ spokes: { ...spokes, shop: { ...spokes.shop, state: 'retired' } } }) });
     await project.apply(PROD_STACK);
