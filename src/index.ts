@@ -53,7 +53,7 @@ export type { HubHandoffOptions, HubOptions } from './hub/hub-options';
 export type { HubExecClusterOptions, HubStoredTokenClusterOptions, IExecCluster } from './hub/hub-secrets';
 export type { PrimaryHubOptions, StandbyOptions } from './hub/standby';
 export type { TeamOptions, TeamPrincipalOptions } from './hub/teams/options';
-export { Team, type TeamProps } from './hub/teams/team';
+export { type ITeamHub, Team, type TeamProps } from './hub/teams/team';
 export { OwnHub } from './hub/own-hub';
 export { type Wave, Waves, type WavesProps } from './hub/waves';
 export { type HubFromRecordOptions, RecordedHub } from './hub/recorded-hub';

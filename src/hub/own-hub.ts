@@ -41,7 +41,7 @@ import { type HubLink, SpokeBuilder, type SpokeHome, withRoleAnnotations } from 
 import type { Standby } from './standby';
 import { TeamHost } from './teams/access';
 import type { TeamOptions } from './teams/options';
-import { Team } from './teams/team';
+import { type ITeamHub, Team } from './teams/team';
 
 /** @internal What each kind of hub says of itself, once it has made Argo CD. */
 export interface HubFacts extends Omit<HubEntry, 'owner' | 'destination' | 'kind'> {
@@ -53,7 +53,7 @@ export interface HubFacts extends Omit<HubEntry, 'owner' | 'destination' | 'kind
 }
 
 /** A hub that this app makes. It knows everything that was added to it, and wires the stacks that this takes. */
-export abstract class OwnHub extends HubBase {
+export abstract class OwnHub extends HubBase implements ITeamHub {
   readonly fleetName: string;
   readonly cluster: EksClusterRef;
   /** Terraform's way into the hub's cluster, in the hub's stack. */

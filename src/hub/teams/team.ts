@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import { namespaceGenerators, namespacesProject, namespacesSet } from '../../argocd/team-namespaces';
 import { teamRole } from '../../argocd/teams';
 import { unlessEmpty } from '../../base/tokens';
+import type { EksClusterRef } from '../../cluster/eks-cluster-ref';
 import { AppProject } from '../../gitops/app-project';
 import type { Application, ApplicationOptions } from '../../gitops/application';
 import type { ApplicationSet, ApplicationSetOptions } from '../../gitops/application-set';
@@ -10,11 +11,21 @@ import { AppInventory } from '../../inventory/app-inventory';
 import type { TeamEntry } from '../../inventory/entries';
 import { checkArguments } from '../../terraform/arguments';
 import { partOf } from '../../terraform/tree';
-import type { OwnHub } from '../own-hub';
+import type { TeamRoster } from './access';
 import { checkedTeam, type TeamOptions } from './options';
 
+/** An `ArgoCdHub` or a `ManagedArgoCdHub`. Only the hub's own app sees all teams, and so can keep them apart. */
+export interface ITeamHub {
+  readonly cluster: EksClusterRef;
+  readonly gitOps: GitOps;
+  /** @internal */
+  readonly _teams: TeamRoster;
+  /** @internal */
+  _letSignIn?(group: string): void;
+}
+
 export interface TeamProps extends TeamOptions {
-  readonly hub: OwnHub;
+  readonly hub: ITeamHub;
   /**
    * Also the name of its project.
    * @default - the construct's id

@@ -1,5 +1,4 @@
 // What keeps a large fleet cheap. test/bench has the times.
-import { Token } from 'cdktf';
 import { withoutTokenTraces } from '../../../stacks/build/token-traces';
 import { accountStack, fleetOf, resourcesOf, synth } from './support';
 
@@ -26,7 +25,12 @@ test('the cluster secrets are checked together, since `self` would decode all of
 });
 
 test("only tokens lose their stack traces, and only while a fleet's stacks are built", () => {
-  const traceOfToken = () => Token.asAny('value').creationStack.join();
+  // CDKTF takes a token's trace like this. The tests' own setup has switched off those of real tokens.
+  const traceOfToken = () => {
+    const holder = {};
+    Error.captureStackTrace(holder);
+    return holder.stack;
+  };
   const build = () => {
     expect(traceOfToken()).toBe('');
     expect(new Error('failed').stack).toContain('cost.test.ts');

@@ -19,7 +19,7 @@ const project = (props) => new AppProject(stack, 'team', { gitOps, ...props });
 test.each([
   [
     () => set({ clusterSelector: { environment: undefined } }),
-    'stack/web: clusterSelector.environment: this has no value',
+    'stack/web: clusterSelector.environment: this is required',
   ],
   [() => set({ clusters: ['a'], namespace: '{{name}}' }), 'set goTemplate: false'],
   [() => set({ clusterSelector: { a: variable.stringValue }, namespace: '{{.nmae}}' }), 'did you mean "name"?'],
