@@ -1,11 +1,14 @@
 const http = require('node:http');
 const https = require('node:https');
 
+/** The API server would otherwise choose P-384, which nearly doubles the cost of a request. */
+const ecdhCurve = 'X25519';
+
 /** One JSON request. A body that is not JSON comes back as text. */
 function requestJson(url, { method = 'GET', headers, body, ca } = {}) {
   const options = { method, ca, agent: false, headers: { 'content-type': 'application/json', ...headers } };
   return new Promise((resolve, reject) => {
-    const request = (url.startsWith('https:') ? https : http).request(url, options, (response) => {
+    const request = (url.startsWith('https:') ? https : http).request(url, { ...options, ecdhCurve }, (response) => {
       let text = '';
       response.setEncoding('utf8').on('data', (chunk) => (text += chunk));
       response.on('error', reject).on('end', () => {
