@@ -32,7 +32,6 @@ import { bySource } from '../../src/fleet/annotations';
 import type { HubFleet } from '../../src/fleet/resolve';
 import type { SecretSourceSettings } from '../../src/fleet/schema/credentials';
 import type { HubSettings } from '../../src/fleet/schema/fleet';
-import { TEAMS_ID } from '../../src/hub/teams/access';
 import { HUB_PINS } from '../../src/stored/permanent-settings';
 import { explain } from '../../src/terraform/explain';
 import { idFor } from '../../src/terraform/ids';
@@ -216,7 +215,7 @@ const TOP_KEYS = [
 
 export const inHubStack: Translation = ([id, ...ids], props) => {
   const [prop = ''] = props;
-  if (id === TEAMS_ID) return inTeams(ids, props);
+  if (id === 'Teams') return inTeams(ids, props);
   if (id === 'PodRoles') return ['hub', ...inPodRoles(ids, props)];
   if (id === 'Registrar' && prop === 'accounts') return ['spokes'];
   if (TOP_KEYS.includes(String(prop))) return props;

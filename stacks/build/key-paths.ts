@@ -4,7 +4,6 @@ import { IN_CLUSTER_NAME } from '../../src/base/names';
 import type { KeyPath, Problem } from '../../src/base/problems';
 import type { ResolvedSpoke } from '../../src/fleet/resolve';
 import type { FleetProps } from '../../src/fleet/schema/fleet';
-import { TEAMS_ID } from '../../src/hub/teams/access';
 import { nameIn } from '../../src/terraform/ids';
 
 /** Gives the key, from the ids below a construct and the path of the prop. */
@@ -59,7 +58,7 @@ export function inSpoke({ id, own, account }: ResolvedSpoke): Translation {
       : ['spokes', id, ...keys];
   };
   return ([part, ...ids], props) => {
-    if (part === TEAMS_ID) return inTeams(ids, props);
+    if (part === 'Teams') return inTeams(ids, props);
     if (part === 'PodRoles') return ofGrant(inPodRoles(ids, props));
     if (part === 'Principal') return ofGrant(['principals', ...ids.slice(0, 1).map(nameIn), ...props]);
     if (part === 'Network') return ['spokes', id, 'network', ...props];

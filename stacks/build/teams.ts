@@ -1,13 +1,13 @@
 import type { Construct } from 'constructs';
-import { FleetError, type TeamOptions } from '../../src';
+import { FleetError, Team, type TeamOptions } from '../../src';
 import type { FleetProps } from '../../src/fleet/schema/fleet';
-import { checkedTeam } from '../../src/hub/teams/options';
 
 /** The teams that the spokes' stacks need to know. A faulty one is left out, since the hub reports it once for all. */
 export function teamsWithPeople(scope: Construct, { teams = {} }: FleetProps): Record<string, TeamOptions> {
   const isNeeded = ([name, team]: [string, TeamOptions]) => {
     try {
-      return Object.keys(checkedTeam(scope, name, team).principals).length > 0;
+      Team._check(scope, name, team);
+      return team.principals !== undefined;
     } catch (error) {
       if (FleetError.isFleetError(error)) return false;
       throw error;

@@ -13,7 +13,7 @@ import { idFor } from '../../terraform/ids';
 import type { TeamSettings } from './options';
 
 /** The construct, beside a spoke or a hub, that holds one scope for each team. */
-export const TEAMS_ID = 'Teams';
+const TEAMS_ID = 'Teams';
 
 export interface TeamHostProps extends SelectableCluster {
   readonly scope: () => Construct;
