@@ -273,7 +273,7 @@ export class SpokeStacksBuilder {
       account: hub.target.account,
       remote,
       kmsKey: handoff?.kmsKey,
-      teams: publisher === undefined ? (this.teams ??= teamsWithPeople(stack, props)) : undefined,
+      teams: publisher === undefined ? (this.teams ??= teamsWithPeople(this.fleet)) : undefined,
       ...standbyOptions(this.fleet),
     };
     return {

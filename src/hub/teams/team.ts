@@ -35,11 +35,6 @@ export interface TeamProps extends TeamOptions {
 
 /** A team's share of the fleet: a confined project, roles for its groups, its namespaces and its `kubectl` access. */
 export class Team extends Construct {
-  /** @internal Throws what the constructor would, and makes nothing. */
-  static _check(scope: Construct, name: string, options: TeamOptions): void {
-    checkedTeam(scope, name, options);
-  }
-
   readonly name: string;
   readonly project: AppProject;
 
