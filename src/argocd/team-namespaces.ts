@@ -11,7 +11,11 @@ export const NO_REPOSITORY = 'https://argocd-fleet.invalid/nothing.git';
  * Argo CD reads nothing from a source that has only a `ref`, and looks up no revision that is a whole commit id. There
  * are two, because Argo CD 3.4 fails on a `ref` in a list of one.
  */
-const EMPTY_SOURCES = ['nothing', 'nothing-else'].map((ref) => ({ repoURL: NO_REPOSITORY, targetRevision: '0'.repeat(40), ref }));
+const EMPTY_SOURCES = ['nothing', 'nothing-else'].map((ref) => ({
+  repoURL: NO_REPOSITORY,
+  targetRevision: '0'.repeat(40),
+  ref,
+}));
 
 const projectName = (fleet: string) => `${fleet}-team-namespaces`;
 
