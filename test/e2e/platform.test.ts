@@ -35,7 +35,8 @@ beforeAll(async () => {
   // Each repository keeps an address of its own, so the projects still have to permit the right ones.
   const local = (url) => `${charts.url}/${url.replace(/\W/g, '')}`;
   for (const source of sources) source.repoURL = local(source.repoURL);
-  for (const owner of Object.values({ ...fleet.projects, ...fleet.teams })) owner.sourceRepos = owner.sourceRepos.map(local);
+  for (const owner of Object.values({ ...fleet.projects, ...fleet.teams }))
+    owner.sourceRepos = owner.sourceRepos.map(local);
   const project = rig.project({ fleet });
   await project.synth();
   await project.applyAll();
@@ -55,7 +56,11 @@ test('every set reaches its clusters with no help, staging first', async () => {
   const arrived = async () => {
     const all = await rig.cluster('control').list('applications', 'argocd');
     applications = all.filter(({ spec }) => spec.project !== 'acme-team-namespaces');
-    const states = applications.map(({ metadata, status }) => [metadata.name, status?.sync?.status, status?.operationState?.phase]);
+    const states = applications.map(({ metadata, status }) => [
+      metadata.name,
+      status?.sync?.status,
+      status?.operationState?.phase,
+    ]);
     expect(states.sort()).toEqual(wanted.sort().map((name) => [name, 'Synced', 'Succeeded']));
   };
   await eventually(arrived, { timeout: 420_000, interval: 2000 });
@@ -66,7 +71,9 @@ test('every set reaches its clusters with no help, staging first', async () => {
 test("a team's namespace is made once, although the sets' controller reacts to every sync", async () => {
   const all = await rig.cluster('control').list('applications', 'argocd');
   const makers = all.filter(({ spec }) => spec.project === 'acme-team-namespaces');
-  expect(makers.map(({ status, operation }) => [status.history.length, operation])).toEqual(Array(5).fill([1, undefined]));
+  expect(makers.map(({ status, operation }) => [status.history.length, operation])).toEqual(
+    Array(5).fill([1, undefined]),
+  );
   expect(await valuesIn(rig.cluster('shop-eu'), 'shop', 'shop')).toEqual({ host: 'shop.example.com' });
   expect(await rig.cluster('batch-us').get('namespace', 'shop')).toBeUndefined();
 });

@@ -31,6 +31,14 @@ test('one more line gives a cluster its roles, its add-ons and its teams', () =>
   ]);
   const config = synth(fleet.props)['acme-account-222222222222'];
   const added = (type) => resourcesOf(config, type).filter(({ region }) => region === 'ap-south-1');
-  expect(added('aws_eks_pod_identity_association').map((each) => each.service_account).sort()).toEqual(['aws-load-balancer-controller', 'external-dns', 'external-secrets', 'karpenter']);
-  expect(added('aws_eks_access_policy_association').flatMap((each) => each.access_scope.namespaces ?? []).sort()).toEqual(['search', 'shop']);
+  expect(
+    added('aws_eks_pod_identity_association')
+      .map((each) => each.service_account)
+      .sort(),
+  ).toEqual(['aws-load-balancer-controller', 'external-dns', 'external-secrets', 'karpenter']);
+  expect(
+    added('aws_eks_access_policy_association')
+      .flatMap((each) => each.access_scope.namespaces ?? [])
+      .sort(),
+  ).toEqual(['search', 'shop']);
 });
