@@ -1,5 +1,5 @@
 import type { ITerraformDependable, TerraformResource } from 'cdktf';
-import { addressOf } from '../terraform/blocks';
+import { comeAfter } from '../terraform/blocks';
 import { isInTree } from '../terraform/tree';
 
 /** A resource that writes or deletes cluster secrets. */
@@ -11,10 +11,6 @@ export interface ClusterWrite {
   readonly settings?: unknown;
   /** Changes when one of the secrets is created, deleted, replaced or renamed, whatever the cause. */
   readonly identities?: unknown;
-}
-
-function comeAfter(resource: TerraformResource, earlier: TerraformResource): void {
-  resource.dependsOn = [...(resource.dependsOn ?? []), addressOf(earlier)];
 }
 
 /** Orders the writes of one login's cluster secrets after the holds of its sets, whichever is added first. */

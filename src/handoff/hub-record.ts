@@ -10,7 +10,7 @@ import { type IHub, kindOptionsOf } from '../inventory/hub';
 import { recordsRoot } from '../stored/permanent-settings';
 import { checkArguments } from '../terraform/arguments';
 import type { KmsKey, SsmParameter } from '../terraform/bindings';
-import { addressOf } from '../terraform/blocks';
+import { comeAfter } from '../terraform/blocks';
 import { explain } from '../terraform/explain';
 import { Pin } from '../terraform/pin';
 import { check, checkEach, checkFlags } from '../terraform/refuse';
@@ -100,8 +100,7 @@ export class HubRecord extends Construct {
   /** @internal Makes the record, and so every spoke, wait for more. */
   _waitFor(resources: readonly TerraformResource[]): void {
     this.awaited.push(...resources);
-    for (const each of [this.parameter, this.key ?? []].flat())
-      each.dependsOn = [...(each.dependsOn ?? []), ...resources.map(addressOf)];
+    for (const each of [this.parameter, this.key ?? []].flat()) comeAfter(each, ...resources);
   }
 
   /** The fleet's key. Absent while the fleet has no tokens, and with `kmsKey`. */

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { FLEET_ORIGIN } from '../base/names';
 import { checkArguments } from '../terraform/arguments';
 import type { AwsProvider } from '../terraform/bindings';
-import { addressOf } from '../terraform/blocks';
+import { comeAfter } from '../terraform/blocks';
 import { explain } from '../terraform/explain';
 import { type HandoffOptions, recordPaths, writeRecord } from './records';
 
@@ -32,6 +32,6 @@ export class RoutesRecord extends Construct {
     const name = recordPaths(this, props).cluster(stackAccount, `routes.${stackRegion}`);
     const content = { origin: FLEET_ORIGIN, stack: stack.node.id };
     const record = writeRecord(this, { name, provider, region, dependsOn: [] }, content);
-    for (const route of routes) route.dependsOn = [...(route.dependsOn ?? []), addressOf(record)];
+    for (const route of routes) comeAfter(route, record);
   }
 }

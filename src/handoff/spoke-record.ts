@@ -13,7 +13,7 @@ import { spokeAccount } from '../stored/permanent-settings';
 import { publishedBytes, recordSize, roomForSecondCa, VALUES_LIMIT } from '../stored/record';
 import { checkArguments } from '../terraform/arguments';
 import type { SsmParameter } from '../terraform/bindings';
-import { addressOf, local, precondition } from '../terraform/blocks';
+import { comeAfter, local, precondition } from '../terraform/blocks';
 import { expr, isToken, later } from '../terraform/encode';
 import { explain } from '../terraform/explain';
 import { Pin } from '../terraform/pin';
@@ -180,8 +180,7 @@ export class SpokeRecord extends Construct {
 
   /** @internal */
   _comeAfter(resources: readonly ITerraformDependable[]): void {
-    const addresses = resources.filter(TerraformResource.isTerraformResource).map(addressOf);
-    this.parameter.dependsOn = [...(this.parameter.dependsOn ?? []), ...addresses];
+    comeAfter(this.parameter, ...resources.filter(TerraformResource.isTerraformResource));
   }
 
   /** Adds to `values`. */

@@ -4,7 +4,7 @@ import { iamNameOf, parseArn } from '../base/arn';
 import type { ClusterRegistry } from '../registry/cluster-registry';
 import { accountOf } from '../terraform/aws-provider';
 import { type AwsProvider, DataAwsIamRoles, IamRolePolicy } from '../terraform/bindings';
-import { addressOf, refuseDestroy, warnUnless } from '../terraform/blocks';
+import { comeAfter, refuseDestroy, warnUnless } from '../terraform/blocks';
 import { encode, expr } from '../terraform/encode';
 import { explain } from '../terraform/explain';
 import { refuse } from '../terraform/refuse';
@@ -46,7 +46,7 @@ export function fenceHubRole(hub: Construct, parent: Construct, props: RoleFence
     lifecycle: { createBeforeDestroy: true },
   });
   policy.addOverride('count', standby.isServing ? count : 0);
-  registry.secrets.dependsOn = [...(registry.secrets.dependsOn ?? []), addressOf(policy)];
+  comeAfter(registry.secrets, policy);
   explain(
     refuseDestroy(scope, 'deploy_with_serving_false_before_a_destroy', () => standby.isServing),
     'A destroy would lift this fence, and leave those inside the clusters up.',

@@ -7,7 +7,7 @@ import type { EksClusterRef } from '../cluster/eks-cluster-ref';
 import { occupy } from '../cluster/succession';
 import { checkArguments } from '../terraform/arguments';
 import { VpcSecurityGroupIngressRule } from '../terraform/bindings';
-import { addressOf, setForEach } from '../terraform/blocks';
+import { comeAfter, setForEach } from '../terraform/blocks';
 import { expr, isToken } from '../terraform/encode';
 import { explain } from '../terraform/explain';
 import { stableName } from '../terraform/ids';
@@ -90,7 +90,7 @@ export class NetworkPath extends Construct {
       refuse(this, 'openBefore', `${elsewhere.node.path} is in another stack; apply this stack first instead`);
     const resources = constructs.flatMap(({ node }) => node.findAll()).filter(TerraformResource.isTerraformResource);
     for (const resource of resources.filter(callsApiServer)) {
-      resource.dependsOn = [...(resource.dependsOn ?? []), addressOf(this.rules)];
+      comeAfter(resource, this.rules);
     }
   }
 }

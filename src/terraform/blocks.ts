@@ -34,6 +34,11 @@ export function addressOf(resource: TerraformResource): string {
   return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
 }
 
+/** Makes a resource that is already built wait for others of its stack. */
+export function comeAfter(resource: TerraformResource, ...earlier: TerraformResource[]): void {
+  resource.dependsOn = [...(resource.dependsOn ?? []), ...earlier.map(addressOf)];
+}
+
 /** A named local; returns the reference to it. */
 export function local(scope: Construct, id: string, value: unknown): string {
   return expr`${referenceTo(new TerraformLocal(scope, id, expr`${value}`))}`;

@@ -8,7 +8,7 @@ import { awsAuthAccessOf, type SpokeAccess } from '../../spoke/access';
 import { ClusterPrincipal } from '../../spoke/cluster-principal';
 import { createNamespaces } from '../../spoke/namespaces';
 import { RoleBindingV1 } from '../../terraform/bindings';
-import { addressOf } from '../../terraform/blocks';
+import { comeAfter } from '../../terraform/blocks';
 import { idFor } from '../../terraform/ids';
 import type { TeamSettings } from './options';
 
@@ -59,7 +59,7 @@ export class TeamHost {
     if (byRow) {
       const bindings = made.node.findAll().filter(isRoleBinding);
       const step = createNamespaces(made, byRow.login, namespaces);
-      for (const binding of bindings) binding.dependsOn = [...(binding.dependsOn ?? []), addressOf(step)];
+      for (const binding of bindings) comeAfter(binding, step);
     }
     adopt(made, team, principals);
   }
