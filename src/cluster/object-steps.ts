@@ -12,7 +12,7 @@ import { dependable, type ITerraformDependable, Lazy, type TerraformResource } f
 import { Construct } from 'constructs';
 import type { Document } from '../base/documents';
 import { type ObjectsTarget, TARGET_VARIABLE } from '../stored/applied-objects';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import { addressOf, ExternalData, local, PlainResource, postcondition } from '../terraform/blocks';
 import { code, encode, expr, later, text } from '../terraform/encode';
 import { explain } from '../terraform/explain';
@@ -55,7 +55,7 @@ export class ObjectSteps extends Construct {
       "A script lists the live objects. It refuses someone else's, finds edits to a spec, and at apply undoes them.",
     );
     const { login, dependsOn } = props;
-    this.script = ['node', `${packagedAsset(this, 'argocd-objects')}/main.cjs`];
+    this.script = packagedScript(this, 'argocd-objects');
     const target = encode(local(this, 'Target', { login: login._forScripts, ...props.target }));
     this.environment = { [TARGET_VARIABLE]: target };
     const live = new ExternalData(this, 'Objects', {

@@ -6,7 +6,7 @@ import { holdsToken } from '../cluster/manifest-text';
 import { type Document, isDocument, mapValues, valueAt } from '../base/documents';
 import { HASH_LENGTH } from '../base/names';
 import { RELEASE_STAMP_KEY } from '../stored/secret-stamp';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import type { Release } from '../terraform/bindings';
 import { ExternalData, local, precondition } from '../terraform/blocks';
 import { expr, isToken, later } from '../terraform/encode';
@@ -90,7 +90,7 @@ export class SecretValues {
     });
 
     const live = new ExternalData(scope, 'Live', {
-      program: ['node', `${packagedAsset(scope, 'live-secrets')}/main.cjs`, 'release'],
+      program: [...packagedScript(scope, 'live-secrets'), 'release'],
       query: login._query({ namespace, name: release.nameInput ?? '' }),
     });
     if (readsAfter.length > 0) live.dependsOn = readsAfter.map(dependable);

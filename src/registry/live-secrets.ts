@@ -1,14 +1,14 @@
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import type { ClusterLogin } from '../cluster/cluster-login';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import { ExternalData, PlainResource, postcondition } from '../terraform/blocks';
 import { encode, expr } from '../terraform/encode';
 import { explain, mayBeUnreferenced } from '../terraform/explain';
 import { latch } from '../terraform/latch';
 import { refuse } from '../terraform/refuse';
 
-const scriptOf = (scope: Construct) => ['node', `${packagedAsset(scope, 'live-secrets')}/main.cjs`];
+const scriptOf = (scope: Construct) => packagedScript(scope, 'live-secrets');
 
 /** The module's `live_secrets`. A script lists them, since a data source would store others' credentials in the state. */
 export function liveSecrets(scope: Construct, login: ClusterLogin, namespace: string, fleet: string): string {

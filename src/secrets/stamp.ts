@@ -6,7 +6,7 @@ import { Construct } from 'constructs';
 import { HASH_LENGTH } from '../base/names';
 import type { ClusterLogin } from '../cluster/cluster-login';
 import type { StampRequest } from '../stored/secret-stamp';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import { ExternalData } from '../terraform/blocks';
 import { encode, expr, later } from '../terraform/encode';
 import { explain } from '../terraform/explain';
@@ -58,7 +58,7 @@ export class LiveStamps extends Construct {
       ),
     );
     this.source = new ExternalData(this, 'Secrets', {
-      program: ['node', `${packagedAsset(this, 'live-secrets')}/main.cjs`, 'stamps'],
+      program: [...packagedScript(this, 'live-secrets'), 'stamps'],
       query: login._query({ secrets: encode(secrets) }),
     });
     if (login._waitsFor.length > 0) this.source.dependsOn = login._waitsFor.map(dependable);

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { effectiveLogin, loginAtPlan } from '../cluster/aws-login';
 import type { EksClusterRef } from '../cluster/eks-cluster-ref';
 import type { AdoptionRequest } from '../stored/script-requests';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import { ExternalData, local, PlainResource, postcondition } from '../terraform/blocks';
 import { code, encode, expr } from '../terraform/encode';
 import { explain } from '../terraform/explain';
@@ -29,7 +29,7 @@ export function guardAdoption(parent: Construct, adoption: Adoption): TerraformR
   const login = loginAtPlan(effectiveLogin({}, provider), provider);
   const request: Record<keyof AdoptionRequest, unknown> = { clusterName, region, account, login, roleArn, namespaces };
   const live = new ExternalData(scope, 'Live', {
-    program: ['node', `${packagedAsset(scope, 'adoption')}/main.cjs`],
+    program: packagedScript(scope, 'adoption'),
     query: { request: local(scope, 'Request', encode(request)) },
   });
   const where = namespaces ? expr`join(",", ${namespaces})` : 'the whole cluster';

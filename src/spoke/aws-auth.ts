@@ -9,7 +9,7 @@ import type { EksClusterRef } from '../cluster/eks-cluster-ref';
 import { AppInventory } from '../inventory/app-inventory';
 import { type ClusterRequest, REQUEST_VARIABLE, type RowRequest } from '../stored/script-requests';
 import { checkArguments } from '../terraform/arguments';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import {
   addressOf,
   ExternalData,
@@ -287,7 +287,7 @@ function removals(scope: Construct, provider: string, attributes: Record<string,
   return resource;
 }
 
-const scriptOf = (scope: Construct) => ['node', `${packagedAsset(scope, 'aws-auth')}/main.cjs`];
+const scriptOf = (scope: Construct) => packagedScript(scope, 'aws-auth');
 
 /** The script is the provisioner's interpreter, so no shell sees the request. */
 function runScript(resource: TerraformResource, command: 'add' | 'remove' | 'purge', request: unknown): void {

@@ -4,7 +4,7 @@ import { iamNameOf, parseArn } from '../base/arn';
 import { inClusterName, TOKEN_NAMESPACE } from '../base/names';
 import type { ClusterLogin } from '../cluster/cluster-login';
 import { FENCE_VARIABLE, type FenceRequest } from '../stored/script-requests';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import { ExternalData, local, PlainResource, warnUnless } from '../terraform/blocks';
 import { encode, expr } from '../terraform/encode';
 import { explain } from '../terraform/explain';
@@ -42,7 +42,7 @@ export class ClusterFence extends Construct {
       message: `the standby ${standby} serves this cluster; to fail back, deploy it with serving: false`,
     };
     const json = local(this, 'Request', encode(request));
-    const script = ['node', `${packagedAsset(this, 'fence')}/main.cjs`];
+    const script = packagedScript(this, 'fence');
     const live = new ExternalData(this, 'Live', { program: [...script, 'inspect'], query: { request: json } });
     const due = latch(this, 'Due', expr`${live.fqn}.result.is_due == "true"`);
     this.resource = new PlainResource(this, 'Resource', 'terraform_data', { triggers_replace: due });

@@ -2,7 +2,7 @@ import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import type { ClusterLogin } from '../cluster/cluster-login';
 import { type ParameterTarget, type SecretTarget, TOKEN_VARIABLE, type TokenSource } from '../stored/script-requests';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import type { ServiceAccountV1 } from '../terraform/bindings';
 import { ExternalData, local, PlainResource } from '../terraform/blocks';
 import { encode, expr } from '../terraform/encode';
@@ -19,7 +19,7 @@ interface IssuedTokenProps {
 /** Any of its values may be an expression. */
 type Given<Request> = { [Key in keyof Request]: unknown };
 
-const scriptOf = (scope: Construct) => ['node', `${packagedAsset(scope, 'token')}/main.cjs`];
+const scriptOf = (scope: Construct) => packagedScript(scope, 'token');
 
 /** A service account's token that Terraform never reads: a script has it issued, and carries it to where it is used. */
 export class IssuedToken extends Construct {

@@ -2,7 +2,7 @@ import type { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import type { ClusterLogin } from '../cluster/cluster-login';
 import { NAMESPACES_VARIABLE, type NamespacesRequest } from '../stored/script-requests';
-import { packagedAsset } from '../terraform/assets';
+import { packagedScript } from '../terraform/assets';
 import { PlainResource } from '../terraform/blocks';
 import { encode, expr } from '../terraform/encode';
 import { explain } from '../terraform/explain';
@@ -15,7 +15,7 @@ export function createNamespaces(scope: Construct, login: ClusterLogin, names: s
   const step = new PlainResource(scope, NAMESPACES_STEP, 'terraform_data', {
     triggers_replace: expr`${[login._connection.host, names]}`,
   });
-  const interpreter = ['node', `${packagedAsset(scope, 'namespaces')}/main.cjs`];
+  const interpreter = packagedScript(scope, 'namespaces');
   const environment = { [NAMESPACES_VARIABLE]: encode(request) };
   step.addOverride('provisioner', [{ 'local-exec': { interpreter, command: 'create', environment } }]);
   return explain(step, 'A script creates the namespaces that the role bindings need. Nothing deletes them.');

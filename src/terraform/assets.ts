@@ -39,6 +39,9 @@ export function packagedAsset(scope: Construct, name: AssetName): string {
   return `./${(asset as TerraformAsset).path}`;
 }
 
+/** The command that runs one of the package's scripts from the stack's folder. */
+export const packagedScript = (scope: Construct, name: AssetName) => ['node', `${packagedAsset(scope, name)}/main.cjs`];
+
 /** A hash of the asset's text files, whatever their line endings. Undefined if the stack does not use the asset. */
 export function assetDigest(stack: TerraformStack, name: AssetName): string | undefined {
   if (!stack.node.tryFindChild(idOf(name))) return undefined;

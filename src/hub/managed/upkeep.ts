@@ -13,7 +13,7 @@ import {
   type EntryRequest,
   type RevokeRequest,
 } from '../../stored/capability-request';
-import { packagedAsset } from '../../terraform/assets';
+import { packagedScript } from '../../terraform/assets';
 import { DataKubernetesResources } from '../../terraform/bindings';
 import { ExternalData, PlainResource, precondition, replaceWith, setForEach } from '../../terraform/blocks';
 import { code, encode, expr } from '../../terraform/encode';
@@ -55,7 +55,7 @@ export function refuseSecondArgoCd(
 }
 
 function addProvisioner(resource: TerraformResource, settings: { command: string; when?: string }, request: unknown) {
-  const interpreter = ['node', `${packagedAsset(resource, 'capability')}/main.cjs`];
+  const interpreter = packagedScript(resource, 'capability');
   const environment = { [CAPABILITY_VARIABLE]: encode(request) };
   resource.addOverride('provisioner', [{ 'local-exec': { ...settings, interpreter, environment } }]);
 }
@@ -70,7 +70,7 @@ export function clearFailedCreation(parent: Construct, cluster: EksClusterRef, r
     'EKS keeps a capability whose creation failed, and Terraform does not. The next apply deletes it, and tries again.',
   );
   const found = new ExternalData(scope, 'Live', {
-    program: ['node', `${packagedAsset(scope, 'capability')}/main.cjs`, 'status'],
+    program: [...packagedScript(scope, 'capability'), 'status'],
     query: { request: encode({ ...request, login: loginAtPlan(request.login, cluster.provider) }) },
   });
   const due = latch(scope, 'Due', expr`${found.fqn}.result.status == ${CREATE_FAILED}`);
