@@ -26,6 +26,9 @@ export const BRIDGE_ANNOTATIONS: KeyTable = {
   aws_vpc_id: 'vpcId',
 };
 
+/** The registry and Argo CD put keys with these prefixes on each secret. */
+export const isSystemKey = (key: string) => /^(argocd-fleet|argocd\.argoproj\.io)\//.test(key);
+
 export function bridgeKeys(table: KeyTable, facts: ClusterFacts): Record<string, string> {
   return withoutUndefined(Object.fromEntries(Object.entries(table).map(([key, fact]) => [key, facts[fact]])));
 }

@@ -1,8 +1,9 @@
 // What a team is to Argo CD: the clusters that it selects, the names that it may have, and its project's roles.
 import { unique, valueAt } from '../base/documents';
+import { KUBE_NAMESPACES } from '../base/names';
 import { show } from '../base/problems';
 import { metadataKey, type Rule } from '../base/rules';
-import { BRIDGE_LABELS } from './cluster-metadata';
+import { BRIDGE_LABELS, isSystemKey } from './cluster-metadata';
 import { isPattern, matches } from './project-rules';
 import type { ClusterSelector } from './selectors';
 
@@ -28,7 +29,7 @@ export function teamSelects({ clusters, clusterSelector }: TeamSelection, cluste
 
 /** The people's access is in a spoke's stack, which cannot see the labels that the cluster's secret gets later. */
 export const teamSelectorKey: Rule = (key) =>
-  (Object.hasOwn(BRIDGE_LABELS, key) && key !== 'environment') || /^(argocd-fleet|argocd\.argoproj\.io)\//.test(key)
+  (Object.hasOwn(BRIDGE_LABELS, key) && key !== 'environment') || isSystemKey(key)
     ? `the registry adds the label ${show(key)} later; select by the spokes' own labels, or list the clusters`
     : metadataKey(key);
 
@@ -47,10 +48,11 @@ export function namespacesOverlap(a: string, b: string): boolean {
   return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
 }
 
-const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
+/** The namespaces that have a name of their own, and so can be created or get a role binding. */
+export const withoutPatterns = (namespaces: readonly string[]) => namespaces.filter((each) => !each.includes('*'));
 
 export const outsideSystem: Rule = (namespace) => {
-  const reached = SYSTEM_NAMESPACES.find((each) => namespacesOverlap(each, namespace));
+  const reached = KUBE_NAMESPACES.find((each) => namespacesOverlap(each, namespace));
   return reached && `this would give the team ${reached}, and so a hold on the whole cluster; name its own namespaces`;
 };
 

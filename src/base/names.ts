@@ -5,6 +5,8 @@ export const IN_CLUSTER_NAME = 'in-cluster';
 export const IN_CLUSTER_SERVER = 'https://kubernetes.default.svc';
 /** Where a token spoke keeps Argo CD's service account and its token. */
 export const TOKEN_NAMESPACE = 'kube-system';
+/** Kubernetes' own. Every cluster has these, and `default`. */
+export const KUBE_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
 export const DEFAULT_NAMESPACE = 'argocd';
 export const SECRET_TYPE_LABEL = 'argocd.argoproj.io/secret-type';
 export const ROLE_ANNOTATION = 'eks.amazonaws.com/role-arn';

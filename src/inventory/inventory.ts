@@ -5,6 +5,7 @@ import {
   bridgeLabels,
   ClusterIndex,
   foreignCluster,
+  isSystemKey,
   type KnownCluster,
 } from '../argocd/cluster-metadata';
 import { DISCOVERED_LABEL } from '../argocd/discovered';
@@ -38,8 +39,7 @@ import {
 } from './entries';
 import { type DeployedApplication, type ExternalNames, kindOfHub } from './hub';
 
-/** The registry and Argo CD put keys of their own on each secret. */
-const isAddedLater = (key: string) => /^(argocd-fleet|argocd\.argoproj\.io)\//.test(key) && key !== DISCOVERED_LABEL;
+const isAddedLater = (key: string) => isSystemKey(key) && key !== DISCOVERED_LABEL;
 
 function fieldsOf(ours: Document, given: unknown, isOpen: boolean): Fields {
   const known = withUnknowns(given ?? {});

@@ -1,7 +1,7 @@
 // Lets each team's people into the EKS clusters that the team selects, whichever of the two was added first.
 import { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { type SelectableCluster, teamSelects } from '../../argocd/teams';
+import { type SelectableCluster, teamSelects, withoutPatterns } from '../../argocd/teams';
 import { sortedEntries } from '../../base/documents';
 import type { EksClusterRef } from '../../cluster/eks-cluster-ref';
 import { awsAuthAccessOf, type SpokeAccess } from '../../spoke/access';
@@ -43,7 +43,7 @@ export class TeamHost {
     const scope = this.props.scope();
     const made = new Construct(scope.node.tryFindChild(TEAMS_ID) ?? new Construct(scope, TEAMS_ID), idFor(name));
     // With aws-auth each namespace needs a role binding, so a pattern can grant nothing there.
-    const named = team.namespaces.filter((each) => !each.includes('*'));
+    const named = withoutPatterns(team.namespaces);
     const namespaces = access?._awsAuth && named.length > 0 ? named : team.namespaces;
     // Only these props are taken, so that nothing else can widen the grant.
     const principals = given.map(

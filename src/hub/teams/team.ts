@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
 import { namespaceGenerators, namespacesProject, namespacesSet } from '../../argocd/team-namespaces';
-import { teamRole } from '../../argocd/teams';
+import { teamRole, withoutPatterns } from '../../argocd/teams';
 import { unlessEmpty } from '../../base/tokens';
 import type { EksClusterRef } from '../../cluster/eks-cluster-ref';
 import { AppProject } from '../../gitops/app-project';
@@ -72,7 +72,7 @@ export class Team extends Construct {
   }
 
   private addNamespaces(gitOps: GitOps, team: TeamEntry): void {
-    const names = team.namespaces.filter((each) => !each.includes('*'));
+    const names = withoutPatterns(team.namespaces);
     if (names.length === 0) return;
     partOf(gitOps, 'team namespaces', () =>
       gitOps._addObject(this, namespacesProject(gitOps.name), { isInternal: true }),

@@ -4,7 +4,7 @@ import { DEFAULT_PROJECT, sourcesOf } from '../../argocd/objects';
 import { isPattern } from '../../argocd/project-rules';
 import { isKnownText } from '../../argocd/templates/values';
 import { listAt, valueAt } from '../../base/documents';
-import { IN_CLUSTER_SERVER } from '../../base/names';
+import { IN_CLUSTER_SERVER, KUBE_NAMESPACES } from '../../base/names';
 import { type Findings, type KeyPath, show, suggestion } from '../../base/problems';
 import { looksLikeToken } from '../../base/tokens';
 import { at, hasSecret, membershipOf, type ObjectEntry } from '../entries';
@@ -15,7 +15,7 @@ import { Project } from '../project';
 const knownText = (value: unknown) => (isKnownText(value) ? value : undefined);
 
 /** Every cluster has these, so Argo CD never needs to create them. */
-const BUILT_IN_NAMESPACES = /^(default|kube-(system|public|node-lease))$/;
+const BUILT_IN_NAMESPACES = ['default', ...KUBE_NAMESPACES];
 
 /** Checks that what Argo CD's objects name exists, and that their projects allow it. */
 export class ReferenceCheck {
@@ -171,7 +171,7 @@ export class ReferenceCheck {
   private namespaceCreation(spec: unknown, project: Project, namespace: string, path: KeyPath): void {
     if (!listAt(spec, 'syncPolicy', 'syncOptions').includes('CreateNamespace=true')) return;
     const isManaged = valueAt(spec, 'syncPolicy', 'managedNamespaceMetadata') !== undefined;
-    if ((BUILT_IN_NAMESPACES.test(namespace) && !isManaged) || project.permitsCreating(namespace)) return;
+    if ((BUILT_IN_NAMESPACES.includes(namespace) && !isManaged) || project.permitsCreating(namespace)) return;
     const when = isManaged ? 'whenever it has to create or label the namespace' : 'unless the namespace exists';
     this.findings.warn(
       [...path, 'syncPolicy'],
