@@ -74,6 +74,7 @@ function knownCluster(cluster: ClusterEntry, kind: HubKind): KnownCluster {
 export class Inventory extends EntriesOfHub {
   private registered?: KnownCluster[];
   private readonly completed = new Map<ObjectEntry, ArgoCdObject>();
+  private readonly ofTeams = new Map<TeamEntry, readonly string[]>();
   private readonly generated = new Map<ObjectEntry, CheckedSet>();
 
   /** @param hub Absent if the hub is of another app, where it may have much that this one cannot see. */
@@ -166,11 +167,15 @@ export class Inventory extends EntriesOfHub {
   }
 
   /** The names of the clusters where a team has access. An unregistered one counts, since the team's people still get in. */
-  clustersOf(team: TeamEntry): string[] {
+  clustersOf(team: TeamEntry): readonly string[] {
+    const known = this.ofTeams.get(team);
+    if (known) return known;
     const selected = this.clusters.filter(
       (each) => membershipOf(each) !== 'retired' && teamSelects(team, { ...each, labels: each.settings.labels }),
     );
-    return unique([...team.clusters, ...selected.map(({ name }) => name)]);
+    const names = unique([...team.clusters, ...selected.map(({ name }) => name)]);
+    this.ofTeams.set(team, names);
+    return names;
   }
 
   /** Those of a team's clusters where Argo CD can create a namespace. It cannot where it is limited to some. */

@@ -36,9 +36,9 @@ export class TeamHost {
   admit(team: TeamSettings): void {
     const { cluster, access, prefix, adopt } = this.props;
     const { name } = team;
+    if (this.admitted.has(name) || !teamSelects(team, this.props) || this.props.isRetired?.()) return;
     const given = sortedEntries(team.principals);
-    if (given.length === 0 || this.admitted.has(name) || !teamSelects(team, this.props)) return;
-    if (this.props.isRetired?.()) return;
+    if (given.length === 0) return;
     this.admitted.add(name);
     const scope = this.props.scope();
     const made = new Construct(scope.node.tryFindChild(TEAMS_ID) ?? new Construct(scope, TEAMS_ID), idFor(name));
