@@ -1,6 +1,7 @@
 // What the Argo CD that EKS runs cannot do. It stores these fields like any other, and then fails or ignores them.
 import { identityId } from '../../aws/capability';
 import { listAt, valueAt } from '../../base/documents';
+import { KUBE_NAMESPACES } from '../../base/names';
 import { type Findings, type KeyPath, show } from '../../base/problems';
 import { matching, type Rule } from '../../base/rules';
 import { looksLikeToken } from '../../base/tokens';
@@ -14,7 +15,7 @@ export interface ManagedSwitches {
 }
 
 export const MAX_APPLICATION_NAMESPACES = 50;
-const SYSTEM_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system'];
+const SYSTEM_NAMESPACES = ['default', ...KUBE_NAMESPACES];
 
 const namespacePattern = matching(
   /^[a-z0-9*]([a-z0-9*-]{0,61}[a-z0-9*])?$/,
