@@ -1,7 +1,15 @@
+const compilerOptions = require('./scripts/compiler-options');
+
+const inLibrary = `^${__dirname.replace(/\W/g, '.')}.(src|stacks).`;
+
 module.exports = {
   rootDir: __dirname,
   roots: ['<rootDir>/test/unit'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', transform: { useDefineForClassFields: false } } }] },
+  transform: {
+    [`${inLibrary}.*\\.ts$`]: ['@swc/jest', compilerOptions],
+    // A test's imports are not lazy, since they may register hooks.
+    '\\.ts$': ['@swc/jest', { jsc: compilerOptions.jsc }],
+  },
   moduleNameMapper: {
     '^cdktf-argocd-fleet$': '<rootDir>/src/index.ts',
     '^cdktf-argocd-fleet/stacks$': '<rootDir>/stacks/index.ts',

@@ -2,8 +2,10 @@
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
+const swc = require('@swc/core');
 const esbuild = require('esbuild');
 const { writeArgoCdSchemas } = require('./argocd-schemas');
+const compilerOptions = require('./compiler-options');
 const { root, dist, stamp, sourceFiles } = require('./layout');
 const { writeSignatures } = require('./signatures');
 
@@ -15,6 +17,15 @@ function writeJsonSchema() {
   fs.writeFileSync(path.join(dist, 'fleet.schema.json'), execFileSync(process.execPath, ['-p', script], { cwd: dist }));
 }
 
+function compile(file) {
+  // The annotation lets an ES module import names from the result. `import()` must stay, for packages that are such modules.
+  const module = { ...compilerOptions.module, exportInteropAnnotation: true, ignoreDynamic: true };
+  const { code } = swc.transformFileSync(file, { ...compilerOptions, module, swcrc: false });
+  const output = path.join(dist, path.relative(root, file)).replace(/\.ts$/, '.js');
+  fs.mkdirSync(path.dirname(output), { recursive: true });
+  fs.writeFileSync(output, code);
+}
+
 function build({ types }) {
   writeArgoCdSchemas();
   writeSignatures();
@@ -24,8 +35,7 @@ function build({ types }) {
 
   fs.rmSync(dist, { recursive: true, force: true });
   const scripts = codeIn('src/runtime').filter((file) => path.basename(path.dirname(file)) !== 'shared');
-  const entryPoints = codeIn('src', 'stacks').filter((file) => !scripts.includes(file));
-  esbuild.buildSync({ ...common, entryPoints, outbase: root, outdir: dist });
+  for (const file of codeIn('src', 'stacks')) if (!scripts.includes(file)) compile(file);
   for (const file of sourceFiles(['src/assets'])) fs.cpSync(file, path.join(dist, path.relative(root, file)));
 
   // Terraform runs these from a stack's folder, on machines with no node_modules.

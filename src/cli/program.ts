@@ -5,8 +5,27 @@ import * as rules from '../base/rules';
 import { EKS_ACCESS_CHOICES } from '../fleet/access';
 import { FLEET_FILE_DEFAULT } from '../fleet/file/find';
 import { SOAK_SECONDS, TIMEOUT_SECONDS } from '../stored/rollout';
+import { addCluster } from './add-cluster/command';
+import { adopt } from './adopt/command';
+import { changed } from './changed/command';
+import { diff } from './diff/command';
+import { doctor } from './doctor/command';
+import { graph } from './graph';
 import { addNotes } from './help-notes';
+import { init } from './init/command';
+import { moveSpokes } from './move-spokes/command';
 import { packageInfo } from './package-info';
+import { github } from './pipeline/github';
+import { gate } from './pipeline/health';
+import { keepFailedPlan, planRefresh } from './pipeline/hooks';
+import { passWave } from './pipeline/pass-wave';
+import { reconnect } from './pipeline/reconnect';
+import { report } from './pipeline/report';
+import { providers, terragrunt } from './pipeline/terragrunt';
+import { recover } from './recover/command';
+import { roles } from './roles/command';
+import { status } from './status/command';
+import { validate } from './validate';
 
 function checkedBy(rule: rules.Rule) {
   return (value: string) => {
@@ -74,7 +93,7 @@ function addDoctor(program: Command): void {
       examples('doctor --context control', 'doctor shop --assume-role ReadOnly', 'doctor --fleet fleet.yaml --json'),
     )
     .action(async (clusters, options) => {
-      process.exitCode = await (await import('./doctor/command.js')).doctor(clusters, options);
+      process.exitCode = await doctor(clusters, options);
     });
 }
 
@@ -94,9 +113,7 @@ function addInit(program: Command): void {
       'after',
       examples('init', 'init acme --hub arn:aws:eks:eu-west-1:111111111111:cluster/control', 'init acme --fleet-file'),
     )
-    .action(async (folder, { fleetFile, ...answers }) =>
-      (await import('./init/command.js')).init(folder, answers, fleetFile),
-    );
+    .action((folder, { fleetFile, ...answers }) => init(folder, answers, fleetFile));
 }
 
 function addAddCluster(program: Command): void {
@@ -146,7 +163,7 @@ function addAddCluster(program: Command): void {
         'add-cluster --site dc1 --id tkc-2 --workers 3',
       ),
     )
-    .action(async (clusters, options) => (await import('./add-cluster/command.js')).addCluster(clusters, options));
+    .action((clusters, options) => addCluster(clusters, options));
 }
 
 function addValidate(program: Command): void {
@@ -162,7 +179,7 @@ function addValidate(program: Command): void {
     .option('--json', 'print the result as JSON')
     .addHelpText('after', examples('validate', 'validate prod.yaml staging.yaml --strict'))
     .action(async (files, options) => {
-      process.exitCode = await (await import('./validate.js')).validate(files, options);
+      process.exitCode = await validate(files, options);
     });
 }
 
@@ -183,7 +200,7 @@ function addAdopt(program: Command): void {
     );
   withHubOptions(command)
     .addHelpText('after', examples('adopt --context control --assume-role terraform', 'adopt shop --output -'))
-    .action(async (clusters, options) => (await import('./adopt/command.js')).adopt(clusters, options));
+    .action((clusters, options) => adopt(clusters, options));
 }
 
 function addGraph(program: Command): void {
@@ -197,7 +214,7 @@ function addGraph(program: Command): void {
     .option(...FLEET_FLAG)
     .option('--markdown', 'in a code fence, for a pull request')
     .addHelpText('after', examples('graph > fleet.mmd', 'graph shop --markdown'))
-    .action(async (clusters, options) => (await import('./graph.js')).graph(clusters, options));
+    .action((clusters, options) => graph(clusters, options));
 }
 
 function addChanged(program: Command): void {
@@ -211,7 +228,7 @@ function addChanged(program: Command): void {
     .option('--strict', 'exit with 1 when a stack has dropped out of the app with resources in it')
     .addHelpText('after', examples('changed --since origin/main', 'changed --since HEAD~1 --json'))
     .action(async (options) => {
-      process.exitCode = await (await import('./changed/command.js')).changed(options);
+      process.exitCode = await changed(options);
     });
 }
 
@@ -228,7 +245,7 @@ function addDiff(program: Command): void {
     .option('--json', 'print the same as JSON')
     .addOption(new Option('--markdown', "for a pull request's summary").conflicts('json'))
     .addHelpText('after', examples('diff --since origin/main', 'diff --since HEAD --json'))
-    .action(async (options) => (await import('./diff/command.js')).diff(options));
+    .action((options) => diff(options));
 }
 
 function addStatus(program: Command): void {
@@ -277,7 +294,7 @@ function addStatus(program: Command): void {
       examples('status', 'status --selector environment=dev --revision "$(git rev-parse HEAD)" --wait 600'),
     )
     .action(async (clusters, options) => {
-      process.exitCode = await (await import('./status/command.js')).status(clusters, options);
+      process.exitCode = await status(clusters, options);
     });
 }
 
@@ -301,7 +318,7 @@ function addPipeline(program: Command): void {
     .option('--branch <name>', 'the branch that is deployed', branch, 'main')
     .option('--after <fleet>', 'deploy only what that fleet has deployed and is healthy with; repeatable', fleetNames)
     .option('--force', 'replace workflows that differ')
-    .action(async (options) => (await import('./pipeline/github.js')).github(options));
+    .action((options) => github(options));
   subcommand('terragrunt', 'synthesize, install the providers, and write a Terragrunt unit for each stack')
     .option('--since <ref>', 'only for the stacks that have changed since this commit')
     .option('--strict', 'with --since: exit with 1 when a stack has dropped out of the app with resources in it')
@@ -320,16 +337,16 @@ function addPipeline(program: Command): void {
       ]),
     )
     .action(async (options) => {
-      process.exitCode = await (await import('./pipeline/terragrunt.js')).terragrunt(options);
+      process.exitCode = await terragrunt(options);
     });
   subcommand('report', "print Terragrunt's last plans as Markdown, and exit with 1 if one failed")
     .option('--strict', 'also exit with 1 on drift: any change that a refresh would not apply')
     .action(async (options) => {
-      process.exitCode = (await import('./pipeline/report.js')).report(options);
+      process.exitCode = report(options);
     });
   subcommand('providers', 'synthesize, install the providers of all stacks once, and print their folder')
     .option('--pin', 'take the newest versions allowed, and write their checksums to .terraform.lock.hcl')
-    .action(async (options) => (await import('./pipeline/terragrunt.js')).providers(options));
+    .action((options) => providers(options));
   subcommand('gate', "wait until the Applications of the app's hub are healthy, but for those on paused clusters")
     .option(
       '--soak <seconds>',
@@ -339,21 +356,17 @@ function addPipeline(program: Command): void {
     )
     .option('--wait <seconds>', 'exit with 1 unless they are healthy in this time', wholeNumber, TIMEOUT_SECONDS)
     .action(async (options) => {
-      process.exitCode = await (await import('./pipeline/health.js')).gate(options);
+      process.exitCode = await gate(options);
     });
-  withHubOptions(pipeline.command('reconnect [clusters...]', { hidden: true })).action(async (clusters, options) =>
-    (await import('./pipeline/reconnect.js')).reconnect(clusters, options),
+  withHubOptions(pipeline.command('reconnect [clusters...]', { hidden: true })).action((clusters, options) =>
+    reconnect(clusters, options),
   );
   // Terragrunt runs these, through the hooks of its units.
   pipeline.command('pass-wave <file>', { hidden: true }).action(async (file) => {
-    process.exitCode = await (await import('./pipeline/pass-wave.js')).passWave(file);
+    process.exitCode = await passWave(file);
   });
-  pipeline
-    .command('plan-refresh <deployment>', { hidden: true })
-    .action(async (deployment) => (await import('./pipeline/hooks.js')).planRefresh(deployment));
-  pipeline
-    .command('keep-failed-plan <file>', { hidden: true })
-    .action(async (file) => (await import('./pipeline/hooks.js')).keepFailedPlan(file));
+  pipeline.command('plan-refresh <deployment>', { hidden: true }).action((deployment) => planRefresh(deployment));
+  pipeline.command('keep-failed-plan <file>', { hidden: true }).action((file) => keepFailedPlan(file));
 }
 
 function addRoles(program: Command): void {
@@ -372,7 +385,7 @@ function addRoles(program: Command): void {
     .option('--github <owner/name>', "trust this repository's workflows", checkedBy(repository))
     .option('--force', 'drop the roles of a fleet that is no longer given')
     .addHelpText('after', examples('roles', 'roles --github acme/fleet --fleet prod.yaml --fleet dev.yaml'))
-    .action(async (options) => (await import('./roles/command.js')).roles(options));
+    .action((options) => roles(options));
 }
 
 function addMoveSpokes(program: Command): void {
@@ -384,7 +397,7 @@ function addMoveSpokes(program: Command): void {
     .option(...FLEET_FLAG)
     .option('--dry-run', 'only say what would move')
     .addHelpText('after', examples('move-spokes --dry-run', 'move-spokes shop'))
-    .action(async (spokes, options) => (await import('./move-spokes/command.js')).moveSpokes(spokes, options));
+    .action((spokes, options) => moveSpokes(spokes, options));
 }
 
 function addRecover(program: Command): void {
@@ -402,7 +415,7 @@ function addRecover(program: Command): void {
     .option('--destroy', "destroy the stacks, although the hub's cluster has been deleted")
     .option('--skip-synth', 'use the stacks as they were last synthesized')
     .addHelpText('after', examples('recover acme-spoke-shop', "recover '*' --yes", "recover '*' --destroy"))
-    .action(async (stacks, options) => (await import('./recover/command.js')).recover(stacks, options));
+    .action((stacks, options) => recover(stacks, options));
 }
 
 export function createProgram(): Command {

@@ -1,4 +1,5 @@
 // One list of questions serves both prompts and flags, so both validate alike.
+import { input, select } from '@inquirer/prompts';
 import { suggestion } from '../base/problems';
 import { UserError } from './errors';
 
@@ -28,7 +29,6 @@ function problemOf({ choices, rule }: Question, value: string, answers: Answers)
 }
 
 async function prompt(question: Question, answers: Answers): Promise<string | undefined> {
-  const { input, select } = await import('@inquirer/prompts');
   const { message, choices, required } = question;
   const fallback = question.fallback?.(answers);
   if (choices) {

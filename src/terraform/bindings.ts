@@ -1,5 +1,5 @@
 // The only file that imports provider bindings. The imports are deep because the providers' index modules load
-// thousands of classes, which costs seconds and most of a gigabyte.
+// thousands of classes, which costs seconds and most of a gigabyte. The build makes each import wait for its first use.
 export { CloudwatchEventRule } from '@cdktf/provider-aws/lib/cloudwatch-event-rule';
 export { CloudwatchEventTarget } from '@cdktf/provider-aws/lib/cloudwatch-event-target';
 export { DataAwsCallerIdentity } from '@cdktf/provider-aws/lib/data-aws-caller-identity';
@@ -12,6 +12,8 @@ export { DataAwsIamOpenidConnectProvider } from '@cdktf/provider-aws/lib/data-aw
 export { DataAwsIamPolicy } from '@cdktf/provider-aws/lib/data-aws-iam-policy';
 export { DataAwsIamRole } from '@cdktf/provider-aws/lib/data-aws-iam-role';
 export { DataAwsIamRoles } from '@cdktf/provider-aws/lib/data-aws-iam-roles';
+export { DataAwsIdentitystoreGroup } from '@cdktf/provider-aws/lib/data-aws-identitystore-group';
+export { DataAwsIdentitystoreUser } from '@cdktf/provider-aws/lib/data-aws-identitystore-user';
 export { DataAwsSecretsmanagerSecret } from '@cdktf/provider-aws/lib/data-aws-secretsmanager-secret';
 export { DataAwsSecretsmanagerSecretVersion } from '@cdktf/provider-aws/lib/data-aws-secretsmanager-secret-version';
 export { DataAwsSecretsmanagerSecretVersions } from '@cdktf/provider-aws/lib/data-aws-secretsmanager-secret-versions';
@@ -47,30 +49,13 @@ export { Annotations as KubernetesAnnotations } from '@cdktf/provider-kubernetes
 export { ClusterRoleBindingV1 } from '@cdktf/provider-kubernetes/lib/cluster-role-binding-v1';
 export { ClusterRoleV1 } from '@cdktf/provider-kubernetes/lib/cluster-role-v1';
 export { ConfigMapV1 } from '@cdktf/provider-kubernetes/lib/config-map-v1';
+export { CronJobV1 } from '@cdktf/provider-kubernetes/lib/cron-job-v1';
 export { DataKubernetesResources } from '@cdktf/provider-kubernetes/lib/data-kubernetes-resources';
 export { DataKubernetesSecretV1 } from '@cdktf/provider-kubernetes/lib/data-kubernetes-secret-v1';
 export { DataKubernetesServiceAccountV1 } from '@cdktf/provider-kubernetes/lib/data-kubernetes-service-account-v1';
+export { JobV1, type JobV1Spec } from '@cdktf/provider-kubernetes/lib/job-v1';
 export { KubernetesProvider } from '@cdktf/provider-kubernetes/lib/provider';
 export { RoleBindingV1 } from '@cdktf/provider-kubernetes/lib/role-binding-v1';
 export { RoleV1 } from '@cdktf/provider-kubernetes/lib/role-v1';
 export { SecretV1 } from '@cdktf/provider-kubernetes/lib/secret-v1';
 export { ServiceAccountV1 } from '@cdktf/provider-kubernetes/lib/service-account-v1';
-
-export type { CronJobV1 } from '@cdktf/provider-kubernetes/lib/cron-job-v1';
-export type { JobV1Spec } from '@cdktf/provider-kubernetes/lib/job-v1';
-
-/* eslint-disable @typescript-eslint/no-require-imports */
-// These bindings are large and few stacks use them, so they are loaded on first use.
-
-/** Each of these describes a whole pod in 5 MB of code. */
-export function loadJobs() {
-  const cronJobs: typeof import('@cdktf/provider-kubernetes/lib/cron-job-v1') = require('@cdktf/provider-kubernetes/lib/cron-job-v1');
-  const jobs: typeof import('@cdktf/provider-kubernetes/lib/job-v1') = require('@cdktf/provider-kubernetes/lib/job-v1');
-  return { CronJobV1: cronJobs.CronJobV1, JobV1: jobs.JobV1 };
-}
-
-export function loadIdentityStore() {
-  const groups: typeof import('@cdktf/provider-aws/lib/data-aws-identitystore-group') = require('@cdktf/provider-aws/lib/data-aws-identitystore-group');
-  const users: typeof import('@cdktf/provider-aws/lib/data-aws-identitystore-user') = require('@cdktf/provider-aws/lib/data-aws-identitystore-user');
-  return { Group: groups.DataAwsIdentitystoreGroup, User: users.DataAwsIdentitystoreUser };
-}

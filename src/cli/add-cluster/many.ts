@@ -7,6 +7,7 @@ import type { ResolvedFleet } from '../../fleet/resolve';
 import { UserError } from '../errors';
 import { toId } from '../fleet-file';
 import { answer, type Answers, flagOf } from '../questions';
+import { surveyAccount } from './account';
 import { itemsOf, type Target } from './entry';
 import { questionsFor } from './questions';
 
@@ -60,7 +61,6 @@ export async function clustersOfAccount({ account, region, ...flags }: Answers, 
   for (const [key, problem] of Object.entries(problems)) if (problem) throw new UserError(`--${key}: ${problem}`);
 
   const place = { account, region: regions?.[0], deployRole: flags.deployRole };
-  const { surveyAccount } = await import('./account.js');
   const { clusters, remarks } = await surveyAccount(targetOf(props, place, hub.target, props.spokeDefaults), regions);
   const keyOf = (name: string | undefined, where?: Pick<AwsTarget, 'account' | 'region'>) =>
     [where?.account, where?.region, name].join();

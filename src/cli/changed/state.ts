@@ -1,16 +1,16 @@
 // Reads a stack's state straight from its backend. Terraform would first want every provider that the state names.
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ownCredentials } from '../../runtime/shared/aws-connection';
+import { GetObjectCommand, NoSuchKey, S3Client } from '@aws-sdk/client-s3';
+import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import { type Document, listAt, valueAt } from '../../base/documents';
+import { ownCredentials } from '../../runtime/shared/aws-connection';
 import { backendOf, type Stack } from '../app/synthesized';
 import { clientSettings } from '../live/aws-calls';
 
 const LIMITS = { concurrency: 8, timeoutSeconds: 10 };
 
 async function readFromS3(settings: Document, roles: readonly unknown[]): Promise<string | undefined> {
-  const { GetObjectCommand, NoSuchKey, S3Client } = await import('@aws-sdk/client-s3');
-  const { fromTemporaryCredentials } = await import('@aws-sdk/credential-providers');
   const { bucket, key, region, profile } = settings as Record<string, string | undefined>;
   const clientConfig = { region, profile, ...clientSettings(LIMITS) };
   const own = ownCredentials(profile, region, clientSettings(LIMITS));

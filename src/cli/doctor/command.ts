@@ -5,6 +5,7 @@ import { type HubOptions, openHub } from '../live/open-hub';
 import { colorsFor, printable, progressOn } from '../terminal';
 import { examine } from './examine';
 import { needsAws } from './examine-hub';
+import { readListedFleet } from './listed-fleet';
 import { render } from './render';
 import { lookUntilReady, unconnected } from './wait';
 
@@ -26,7 +27,7 @@ function fleetFileOf({ fleet, kubeconfig, context, hubCluster }: DoctorOptions):
 
 export async function doctor(only: readonly string[], options: DoctorOptions): Promise<number> {
   const file = fleetFileOf(options);
-  const fleet = file === undefined ? undefined : (await import('./listed-fleet.js')).readListedFleet(file);
+  const fleet = file === undefined ? undefined : readListedFleet(file);
   const progress = progressOn(process.stderr);
   progress.show('Reading the hub');
   const look = async () => {

@@ -1,9 +1,9 @@
-import type * as Ec2 from '@aws-sdk/client-ec2';
+import * as ec2 from '@aws-sdk/client-ec2';
 import type { AwsCalls } from './aws-calls';
 import type { EksCluster, HttpsSources, Route, Vpc } from './aws-facts';
 import { Unseen } from './unseen';
 
-function toRoute(route: Ec2.Route): Route {
+function toRoute(route: ec2.Route): Route {
   const targets = [route.NatGatewayId, route.TransitGatewayId, route.VpcPeeringConnectionId, route.GatewayId];
   return {
     destination: route.DestinationCidrBlock ?? route.DestinationIpv6CidrBlock,
@@ -11,7 +11,7 @@ function toRoute(route: Ec2.Route): Route {
   };
 }
 
-function opensHttps({ IpProtocol = '', FromPort = 0, ToPort = 65535 }: Ec2.IpPermission): boolean {
+function opensHttps({ IpProtocol = '', FromPort = 0, ToPort = 65535 }: ec2.IpPermission): boolean {
   return IpProtocol === '-1' || (['tcp', '6'].includes(IpProtocol) && FromPort <= 443 && ToPort >= 443);
 }
 
@@ -25,7 +25,7 @@ export class NetworkReader {
   ) {}
 
   async vpc({ region, vpcId, account }: EksCluster): Promise<Vpc> {
-    const { ec2, client } = await this.ec2(region);
+    const client = this.client(ec2.EC2Client, region);
     // A paginator writes its token into the input.
     const inVpc = () => ({ Filters: [{ Name: 'vpc-id', Values: [vpcId] }] });
     const subnetPages = () => ec2.paginateDescribeSubnets({ client }, inVpc());
@@ -42,7 +42,7 @@ export class NetworkReader {
     if (subnets.length === 0 || tables.length === 0) {
       throw new Unseen(`account ${account} shows no subnets or route tables of ${vpcId}`);
     }
-    const tableWith = (test: (association: Ec2.RouteTableAssociation) => boolean) =>
+    const tableWith = (test: (association: ec2.RouteTableAssociation) => boolean) =>
       tables.find((table) => table.Associations?.some(test));
     return {
       id: vpcId,
@@ -60,7 +60,7 @@ export class NetworkReader {
 
   async httpsSources({ region, securityGroupIds }: EksCluster): Promise<HttpsSources> {
     if (securityGroupIds.length === 0) throw new Unseen('EKS names no security group for the cluster');
-    const { ec2, client } = await this.ec2(region);
+    const client = this.client(ec2.EC2Client, region);
     const pages = () => ec2.paginateDescribeSecurityGroups({ client }, { GroupIds: [...securityGroupIds] });
     const groups = await this.calls.list(
       'ec2:DescribeSecurityGroups',
@@ -80,7 +80,7 @@ export class NetworkReader {
   }
 
   async hasRegion(region: string, askIn: string): Promise<boolean> {
-    const { ec2, client } = await this.ec2(askIn);
+    const client = this.client(ec2.EC2Client, askIn);
     // Unless asked for all, EC2 lists only the regions that the account has enabled.
     const { Regions = [] } = await this.calls.get('ec2:DescribeRegions', askIn, () =>
       client.send(new ec2.DescribeRegionsCommand({})),
@@ -89,7 +89,7 @@ export class NetworkReader {
   }
 
   async natAddresses(region: string, id: string): Promise<string[]> {
-    const { ec2, client } = await this.ec2(region);
+    const client = this.client(ec2.EC2Client, region);
     const { NatGateways = [] } = await this.calls.get('ec2:DescribeNatGateways', id, () =>
       client.send(new ec2.DescribeNatGatewaysCommand({ NatGatewayIds: [id] })),
     );
@@ -100,10 +100,5 @@ export class NetworkReader {
     const key = `${type.name} ${region}`;
     if (!this.clients.has(key)) this.clients.set(key, new type({ ...this.settings, region }));
     return this.clients.get(key) as Client;
-  }
-
-  private async ec2(region: string) {
-    const ec2 = await import('@aws-sdk/client-ec2');
-    return { ec2, client: this.client(ec2.EC2Client, region) };
   }
 }

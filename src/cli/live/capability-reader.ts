@@ -1,5 +1,7 @@
 // Reads EKS's capability for Argo CD, and the Identity Center that its mappings refer to.
 import { DescribeCapabilityCommand, EKSClient, paginateListCapabilities } from '@aws-sdk/client-eks';
+import * as store from '@aws-sdk/client-identitystore';
+import * as sso from '@aws-sdk/client-sso-admin';
 import type { IdentityCenterMember } from '../../aws/capability';
 import { DEFAULT_NAMESPACE } from '../../base/names';
 import type { AwsCalls } from './aws-calls';
@@ -63,11 +65,10 @@ export class CapabilityReader {
     };
   }
 
-  /** Gives `undefined` for a name that Identity Center does not have. Its clients load on first use. */
+  /** Gives `undefined` for a name that Identity Center does not have. */
   async idOf({ identityCenter }: Capability, { group, groupId, user, userId }: IdentityCenterMember) {
     const name = group ?? user;
     if (name === undefined) return groupId ?? userId;
-    const store = await import('@aws-sdk/client-identitystore');
     const client = this.client(store.IdentitystoreClient, identityCenter.region);
     const IdentityStoreId = await this.storeOf(identityCenter);
     const by = (AttributePath: string) => ({
@@ -83,7 +84,6 @@ export class CapabilityReader {
   }
 
   private async storeOf({ instanceArn, region }: Capability['identityCenter']): Promise<string> {
-    const sso = await import('@aws-sdk/client-sso-admin');
     const pages = () => sso.paginateListInstances({ client: this.client(sso.SSOAdminClient, region) }, {});
     const instances = await this.calls.list('sso:ListInstances', region, pages, (page) => page.Instances);
     const id = instances.find(({ InstanceArn }) => InstanceArn === instanceArn)?.IdentityStoreId;

@@ -1,4 +1,5 @@
 // What recover tells, and what it asks.
+import { confirm } from '@inquirer/prompts';
 import { UserError } from '../errors';
 import { onTerminal } from '../questions';
 import type { Change } from './plan';
@@ -19,7 +20,6 @@ export async function askFor(question: string, { yes }: Consent): Promise<void> 
   if (yes) return;
   if (!onTerminal())
     throw new UserError('stopped before that, since there is no terminal to ask on; add --yes to do it');
-  const { confirm } = await import('@inquirer/prompts');
   // Ctrl-C counts as a no. The usual message for it says that nothing was written, and earlier stacks may have been.
   if (!(await confirm({ message: question, default: false }).catch(() => false)))
     throw new UserError('stopped before that, as you asked');

@@ -6,7 +6,7 @@ import { ROLE_ANNOTATION, shorten } from '../../base/names';
 import * as rules from '../../base/rules';
 import { type SecretMetadata, writeSecret } from '../../secrets/write-secret';
 import { checkArguments } from '../../terraform/arguments';
-import { CronJobV1, loadJobs, RoleBindingV1, RoleV1, type SecretV1, ServiceAccountV1 } from '../../terraform/bindings';
+import { CronJobV1, JobV1, RoleBindingV1, RoleV1, type SecretV1, ServiceAccountV1 } from '../../terraform/bindings';
 import { replaceOnChange } from '../../terraform/blocks';
 import { expr, isToken, later } from '../../terraform/encode';
 import { explain } from '../../terraform/explain';
@@ -70,7 +70,6 @@ export class EcrLogin extends Construct {
     const targets = expr`${later(() => this.targets.map(({ region, name }) => `${region}:${name}`))}`;
     const spec = renewalJob(this, role.serviceAccount, targets, props);
     const metadata = { name: shorten(role.serviceAccount, CRON_JOB_NAME_LIMIT), namespace };
-    const { CronJobV1, JobV1 } = loadJobs();
     this.cronJob = new CronJobV1(this, 'Schedule', {
       provider,
       metadata,

@@ -17,7 +17,12 @@ import { shortHash } from '../../base/names';
 import * as rules from '../../base/rules';
 import type { EksClusterRef } from '../../cluster/eks-cluster-ref';
 import type { RoleMapping } from '../../stored/capability-request';
-import { type AwsProvider, DataAwsSsoadminInstances, loadIdentityStore } from '../../terraform/bindings';
+import {
+  type AwsProvider,
+  DataAwsIdentitystoreGroup,
+  DataAwsIdentitystoreUser,
+  DataAwsSsoadminInstances,
+} from '../../terraform/bindings';
 import { local, postcondition } from '../../terraform/blocks';
 import { expr, isToken, text } from '../../terraform/encode';
 import { explain } from '../../terraform/explain';
@@ -66,8 +71,9 @@ class Directory extends Construct {
     // For a name that is not there, the provider's error shows only this id.
     const label = isToken(name) ? this.ids.size : `${name.replace(/[^\w-]/g, '_').slice(0, 60)}_${shortHash(name)}`;
     const id = `${kind}_${label}`;
-    const { Group, User } = loadIdentityStore();
-    return kind === 'group' ? new Group(this, id, config).groupId : new User(this, id, config).userId;
+    return kind === 'group'
+      ? new DataAwsIdentitystoreGroup(this, id, config).groupId
+      : new DataAwsIdentitystoreUser(this, id, config).userId;
   }
 
   private findStore(): string {

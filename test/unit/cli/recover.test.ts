@@ -25,8 +25,8 @@ test.each(examples)('recover knows every type of resource in the example $name',
 });
 
 test('recover knows every type of resource that the library has a binding for', async () => {
-  const { loadJobs, ...bindings } = await import(join(root, 'src/terraform/bindings'));
-  const types = Object.values({ ...bindings, ...loadJobs() })
+  const bindings = await import(join(root, 'src/terraform/bindings'));
+  const types = Object.values(bindings)
     .filter((binding) => binding.prototype instanceof TerraformResource)
     .map((binding) => binding.tfResourceType);
   expect(types).toContain('aws_iam_role');
