@@ -9,6 +9,7 @@ import type { Placement } from '../src/stored/apply-order';
 import { describeStack } from '../src/terraform/apply-order';
 import { equipStack } from '../src/terraform/equip-stack';
 import { outdirOf, pathFromStack } from '../src/terraform/paths';
+import { prepareTokens } from '../src/terraform/prepare';
 
 /** The path starts at cdktf.out/stacks/<stack>. The state stays outside cdktf.out, which people delete freely. */
 const DEFAULT_STATE_DIRECTORY = '../../../.state';
@@ -62,7 +63,7 @@ export abstract class FleetStack extends TerraformStack {
   /** @internal */
   override prepareStack(): void {
     this.constrainProviders();
-    super.prepareStack();
+    prepareTokens(this);
   }
 
   /** @internal The file in which a stack of that name and of this backend has its state, unless that is in S3. */

@@ -10,13 +10,14 @@ import {
   Token,
   Tokenization,
 } from 'cdktf';
-import { mapValues } from '../base/documents';
+import { type Document, mapValues } from '../base/documents';
 import { FleetError } from '../base/problems';
 import { isTokenMap, looksLikeToken, tokenRemainsProblem } from '../base/tokens';
 import { parseTemplate, partsToExpression, quote, quoteParts, type TemplatePart } from './hcl-syntax';
 import { ensureOurWriter } from './output';
 
 const STRING_TOKEN = /(\$\{TfToken\[[\w:.-]+\]\}|-8\.\d{10,16}e\+298)/;
+const STRING_TOKENS = new RegExp(STRING_TOKEN, 'g');
 
 /** Whether a value is known only to Terraform, and so cannot be checked at synth. */
 export function isToken(value: unknown): boolean {
@@ -117,7 +118,7 @@ export function later(produce: () => unknown): unknown {
 type Referable = TerraformResource | TerraformDataSource | TerraformLocal;
 
 class Reference {
-  constructor(private readonly element: Referable) {}
+  constructor(readonly element: Referable) {}
 
   render(context: IResolveContext): string {
     const { element } = this;
@@ -138,7 +139,7 @@ class Expression implements IResolvable {
 
   constructor(
     private readonly source: readonly string[],
-    private readonly values: readonly unknown[],
+    readonly values: readonly unknown[],
   ) {}
 
   resolve(context: IResolveContext): string {
@@ -160,6 +161,31 @@ class Expression implements IResolvable {
     expressions.set(token, this);
     return token;
   }
+}
+
+/** Visits each token that CDKTF has to resolve for a value in `stack`. It looks inside the library's expressions. */
+export function forEachForeignToken(stack: TerraformStack, root: unknown, visit: (token: unknown) => void): void {
+  function search(value: unknown): void {
+    if (typeof value === 'string') {
+      for (const token of value.match(STRING_TOKENS) ?? []) {
+        const own = expressions.get(token);
+        if (own) own.values.forEach(search);
+        else visit(token);
+      }
+    } else if (isToken(value)) visit(value);
+    else if (value instanceof Later) search(value.produce());
+    else if (value instanceof Reference) search(value.element.cdktfStack === stack ? '' : value.element.fqn);
+    else if (Array.isArray(value)) value.forEach(search);
+    else if (typeof value === 'object' && value !== null) {
+      for (const key of Object.keys(value)) {
+        const item = (value as Document)[key];
+        if (item === undefined) continue;
+        search(key);
+        search(item);
+      }
+    }
+  }
+  search(root);
 }
 
 /** As `terraform fmt` would have it, there is no space just inside a bracket. */

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
-import { Annotations, App, Aspects, Fn, Lazy, TerraformLocal, TerraformOutput, TerraformStack } from 'cdktf';
+import { Annotations, App, Aspects, Fn, Lazy, TerraformLocal, TerraformOutput, TerraformStack, Token } from 'cdktf';
 import { EksClusterRef, SsmValue } from 'cdktf-argocd-fleet';
 import { Fleet } from 'cdktf-argocd-fleet/stacks';
-import { encode, text } from '../../src/terraform/encode';
+import { encode, expr, later, referenceTo, text } from '../../src/terraform/encode';
 
 const folder = mkdtempSync(join(tmpdir(), 'synthesis-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -72,6 +72,36 @@ describe("a fleet's stacks can be customized like any other", () => {
     });
     expect(result.config('acme-spoke-shop').locals.Other).toContain('data.terraform_remote_state');
     expect(Object.keys(result.config('acme-spoke-lab').output)).toHaveLength(1);
+  });
+
+  test.each(
+    Object.entries({
+      'as text': ({ asString }) => `a ${asString} b`,
+      'in a template': ({ asString }) => `\${upper(${asString})}`,
+      'as a key': ({ asString }) => ({ [asString]: 1 }),
+      'as a number': ({ asNumber }) => [1, { deep: asNumber }],
+      'as a number in text': ({ asNumber }) => `:${asNumber}`,
+      'as a list': ({ asList }) => ({ asList }),
+      'as a list of numbers': ({ expression }) => Token.asNumberList(expression),
+      'as a map': ({ asStringMap }) => [asStringMap],
+      'as a boolean': ({ asBoolean }) => asBoolean,
+      'in a function': ({ asString }) => Fn.upper(asString),
+      'in a lazy value': ({ asString }) => Lazy.anyValue({ produce: () => [asString] }),
+      'in nested expressions': ({ asString }) => `a ${expr`upper(${`\${ ${encode({ [asString]: 1 })}`})`}`,
+      'in an expression of a later value': ({ asList }) => encode(later(() => ({ asList }))),
+      'in an expression that names the element': (source) => encode(referenceTo(source)),
+    }),
+  )("with a reference to another stack %s, as with CDKTF's own first pass", (_, use) => {
+    const configs = (prepareStack) => {
+      const { config } = synth(PROPS, ({ spokes: { lab, shop } }) => {
+        new TerraformLocal(shop, 'Other', use(new TerraformLocal(lab, 'Source', 1)));
+        if (prepareStack) Object.assign(shop, { prepareStack });
+      });
+      return [config('acme-spoke-shop'), config('acme-spoke-lab')];
+    };
+    const [shop, lab] = configs();
+    expect(JSON.stringify(shop.locals.Other)).toContain('data.terraform_remote_state');
+    expect([shop, lab]).toEqual(configs(TerraformStack.prototype.prepareStack));
   });
 
   test('with an aspect, whose changes count', () => {
