@@ -1,7 +1,7 @@
 // A cluster has one access entry for a principal, one association for a service account and one rule for a source. When
 // a spoke is retired and another of its stack takes the cluster over, Terraform would create the new one while it
 // deletes the old one, and fail. So the object moves from one address to the other instead.
-import { type TerraformResource, TerraformStack } from 'cdktf';
+import { TerraformResource, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
 import { valueAt } from '../base/documents';
 import { addressOf, Blocks } from '../terraform/blocks';
@@ -15,26 +15,31 @@ class Occupancy {
     return partOf(TerraformStack.of(scope), 'occupancy', () => new Occupancy());
   }
 
-  readonly byPlace = new Map<string, TerraformResource[]>();
-  /** For each resource, all that have its place. */
-  readonly rivals = new Map<Construct, TerraformResource[]>();
+  /** Most stacks retire nothing, so a place is worked out only when it is asked for. */
+  readonly places = new Map<TerraformResource, () => string>();
   readonly retirees = new Set<Construct>();
+
+  /** All the resources that have the place of this one. */
+  rivalsOf(resource: TerraformResource): TerraformResource[] {
+    const place = this.places.get(resource)?.();
+    return [...this.places].filter(([, placeOf]) => placeOf() === place).map(([rival]) => rival);
+  }
 }
 
 /** Says that the cluster has room for only one resource of this type for `subject`. */
 export function occupy(resource: TerraformResource, cluster: EksClusterRef, subject: string): void {
   const stack = TerraformStack.of(resource);
   const { provider, _givenName: name = cluster.name } = cluster;
-  const where = [provider?.alias, cluster.placement.region ?? provider?.region, name, subject];
-  const place = JSON.stringify([
+  const where = [
     resource.terraformResourceType,
-    ...where.map((part) => part && stableName(stack, part)),
-  ]);
-  const { byPlace, rivals } = Occupancy.of(stack);
-  const occupants = byPlace.get(place) ?? [];
-  occupants.push(resource);
-  byPlace.set(place, occupants);
-  rivals.set(resource, occupants);
+    provider?.alias,
+    cluster.placement.region ?? provider?.region,
+    name,
+    subject,
+  ];
+  let place: string | undefined;
+  const placeOf = () => (place ??= JSON.stringify(where.map((part) => part && stableName(stack, part))));
+  Occupancy.of(stack).places.set(resource, placeOf);
 }
 
 /** A paused spoke's object has the index 0. Terraform adds and drops that by itself only where no block moves the object. */
@@ -47,12 +52,13 @@ function indexMoves(resource: TerraformResource) {
 
 /** Hands each of the retired resources to the one that has its place at synth, if there is one. */
 export function handToSuccessors(scope: Construct, retired: Iterable<Construct>): void {
-  const { rivals: rivalsOf, retirees } = Occupancy.of(scope);
-  const leavers = [...retired].filter((each): each is TerraformResource => rivalsOf.has(each));
+  const occupancy = Occupancy.of(scope);
+  const { places, retirees } = occupancy;
+  const leavers = [...retired].filter(TerraformResource.isTerraformResource).filter((each) => places.has(each));
   if (leavers.length === 0) return;
   const moves = () =>
     leavers.flatMap((leaver) => {
-      const rivals = rivalsOf.get(leaver) ?? [];
+      const rivals = occupancy.rivalsOf(leaver);
       const successor = rivals.find(isInTree);
       if (!successor || isInTree(leaver)) return [];
       // Terraform allows one source for each address, so several retired spokes form a chain.

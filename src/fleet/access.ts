@@ -42,18 +42,23 @@ export function isOnEks(access: Access, { server, kubeconfig }: SpokeSettings): 
   return access === 'token' ? server === undefined && kubeconfig === undefined : hasStack({ access });
 }
 
-function waysThatTake(key: Key): string {
-  const takers = Object.entries(KEYS).filter(([, keys]) => keys.includes(key));
-  return `access: ${takers.map(([access]) => access).join(' or ')}`;
-}
+/** For each of those keys, the ways that take it. */
+const TAKERS = new Map(
+  Object.values(KEYS)
+    .flat()
+    .map((key) => {
+      const takers = Object.entries(KEYS).filter(([, keys]) => keys.includes(key));
+      return [key, `access: ${takers.map(([access]) => access).join(' or ')}`];
+    }),
+);
 
 /** The keys that would have no effect on this spoke, each with what it needs. */
 export function inapplicableKeys(access: Access, settings: SpokeSettings): Map<Key, string> {
   const isEks = isOnEks(access, settings);
   const needs = new Map<Key, string>();
-  for (const key of Object.values(KEYS).flat()) if (!KEYS[access].includes(key)) needs.set(key, waysThatTake(key));
-  if (isEks) for (const key of NON_EKS_KEYS) needs.set(key, waysThatTake(key));
-  else for (const key of EKS_KEYS) needs.set(key, 'an EKS cluster');
+  for (const [key, takers] of TAKERS)
+    if (!KEYS[access].includes(key) || (isEks && NON_EKS_KEYS.includes(key))) needs.set(key, takers);
+  if (!isEks) for (const key of EKS_KEYS) needs.set(key, 'an EKS cluster');
   if (!isEks || needs.has('removeAwsAuthRows'))
     needs.set('removeAwsAuthRows', 'an EKS cluster that has left access: aws-auth');
   if (!hasStack({ access }))

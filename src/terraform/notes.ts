@@ -47,26 +47,16 @@ export function adviceIn(stack: TerraformStack): Map<string, string> {
   return byKey;
 }
 
-/** Prints a configuration as JSON, with each block's advice on its last line, in the comment that Terraform ignores. */
-export function jsonWithAdvice(config: Document, adviceByKey: ReadonlyMap<string, string>): string {
-  const adviceByBody = new Map<unknown, string | undefined>(
-    blocksIn(config).map((block) => [block.body, adviceByKey.get(blockKey(block))]),
-  );
-  const members = (document: Document, indent: string) =>
-    Object.entries(document).map(([key, value]) => `${indent}${JSON.stringify(key)}: ${print(value, indent)}`);
-
-  function print(value: unknown, indent: string): string {
-    const inner = `${indent}  `;
-    if (Array.isArray(value) && value.length > 0)
-      return `[\n${value.map((item) => inner + print(item, inner)).join(',\n')}\n${indent}]`;
-    if (!isDocument(value) || Object.keys(value).length === 0) return JSON.stringify(value);
-    const advice = adviceByBody.get(value);
-    if (advice === undefined && adviceByBody.has(value))
-      return JSON.stringify(value, null, 2).replaceAll('\n', `\n${indent}`);
-    if (advice === undefined) return `{\n${members(value, inner).join(',\n')}\n${indent}}`;
-    const { '//': comment, ...body } = value;
-    const notes = members({ ...(isDocument(comment) ? comment : {}), advice }, `${inner}  `);
-    return `{\n${[...members(body, inner), `${inner}"//": {\n${notes.join(',\n')} }`].join(',\n')} }`;
+/** Puts each block's advice on its last line, in the comment that Terraform ignores. */
+export function jsonWithAdvice(json: string, adviceByKey: ReadonlyMap<string, string>): string {
+  const config = JSON.parse(json) as Document;
+  for (const block of blocksIn(config)) {
+    const advice = adviceByKey.get(blockKey(block));
+    if (advice === undefined) continue;
+    const comment = block.body['//'];
+    // A key that is added anew comes last.
+    delete block.body['//'];
+    block.body['//'] = { ...(isDocument(comment) ? comment : {}), advice };
   }
-  return print(config, '');
+  return JSON.stringify(config, null, 2).replace(/("advice": ".*")\n *\}\n *\}/g, '$1 } }');
 }

@@ -44,7 +44,7 @@ class Writer implements IStackSynthesizer {
   private finishJson(file: string): void {
     const advice = adviceIn(this.stack);
     if (advice.size === 0) return;
-    writeFileSync(file, jsonWithAdvice(JSON.parse(readFileSync(file, 'utf8')) as Document, advice));
+    writeFileSync(file, jsonWithAdvice(readFileSync(file, 'utf8'), advice));
   }
 }
 

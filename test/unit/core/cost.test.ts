@@ -32,7 +32,7 @@ test("only tokens lose their stack traces, and only while a fleet's stacks are b
     return holder.stack;
   };
   const build = () => {
-    expect(traceOfToken()).toBe('');
+    expect(traceOfToken()).toBeUndefined();
     expect(new Error('failed').stack).toContain('cost.test.ts');
     throw new Error('halfway');
   };
