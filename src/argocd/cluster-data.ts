@@ -1,5 +1,6 @@
 // Reads the data of a cluster secret as Argo CD does, for the registry's script and for the CLI.
-import { z } from 'zod';
+// In this form of import, the scripts' bundles leave out the parts of zod that are not used.
+import * as z from 'zod';
 import { isDocument } from '../base/documents';
 import { formatPath, type KeyPath } from '../base/problems';
 
