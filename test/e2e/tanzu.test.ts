@@ -7,7 +7,7 @@ import { eventually, schemas, startRig } from '../rig';
 import { writeFiles } from '../rig/files';
 import { crdNameOf } from '../rig/schemas';
 import { AKO, EVERYTHING, MINIMAL } from '../unit/tanzu/fixtures';
-import { FIRST_RELEASE, hasRelease, releasedApp } from './support/release';
+import { FIRST_RELEASE, hasRelease, releasedApp, TODAYS_APP } from './support/release';
 import { holders } from './support/secrets';
 import {
   base64,
@@ -145,7 +145,7 @@ test("a tenant moves the released site to today's code, and no Cluster changes",
   // The released code left Git's password in the state, and clearing it takes two deploys.
   if (hasRelease) secrets = 'state';
   const uidsBefore = await uids();
-  await project.synth({ fleet: fleet(), app: 'scripts/app.js' });
+  await project.synth({ fleet: fleet(), app: TODAYS_APP });
   expect(await project.cdktf('deploy', '*')).toMatchObject({ code: 0 });
   const changed = await rig.run('git', ['diff', '--name-only'], { cwd: repo.dir });
   expect(changed.stdout).not.toMatch(/(cluster|antrea-config|ako.app)\.yaml/);

@@ -29,7 +29,7 @@ const sourceOf = (file) => (file.endsWith('.ts') ? { app: file } : { env: { FLEE
 
 test.each([
   ...examples.map(({ name, file }) => ({ name, source: sourceOf(file), isExample: true })),
-  { name: "a user's own awkward stack", source: { app: AWKWARD } },
+  { name: "a user's own awkward stack", source: { app: AWKWARD, warm: false } },
 ])('$name', async ({ source, isExample }) => {
   const project = rig.project({ ...source, env: { ...source.env, FLEET_RENDER: 'skip' } });
   await project.synth();

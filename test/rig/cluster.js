@@ -1,14 +1,14 @@
 const { randomBytes } = require('node:crypto');
 const path = require('node:path');
+const { createIdentity } = require('./api-server');
 const { presignToken } = require('./aws-clients');
 const { createAuthority, createSigned } = require('./certificates');
-const controlPlane = require('./control-plane');
+const { startControllerManager } = require('./controller-manager');
 const { writeFiles } = require('./files');
 const { requestJson } = require('./http');
-const { KubeClient } = require('./kube');
+const { KubeClient, kubeconfigOf } = require('./kube');
 const { DEFAULT_ACCOUNT, DEFAULT_REGION, POD_IDENTITY_AGENT, partitionOf } = require('./names');
 const { nodesOf, writeNodeRows, writeNodes } = require('./nodes');
-const { freePort } = require('./processes');
 
 /** The options that EKS reports, and `update` can change. */
 const EKS_DEFAULTS = {
@@ -56,10 +56,10 @@ function refuseUnknown(options, known) {
 
 class Cluster extends KubeClient {
   #rig;
-  #servers = [];
+  #apiServer;
+  #controllerManager;
   #computeRoles;
   #successorCa;
-  #signingKey;
 
   constructor(rig, key, options) {
     super();
@@ -74,32 +74,26 @@ class Cluster extends KubeClient {
 
   async start() {
     const rig = this.#rig;
-    const { eks, paper, created, controllerManager, namespaces, crds } = this.options;
-    this.id = hex(32).toUpperCase();
-    this.dir = rig.folder(this.context);
-    this.issuer = `https://oidc.eks.${this.region}.amazonaws.com/id/${this.id}`;
-    this.endpoint = paper ? `https://${this.id}.${this.region}.eks.invalid` : `https://127.0.0.1:${await freePort()}`;
-    this.adminToken = paper ? undefined : hex(32);
-    this.caPem = (await createAuthority(rig, this.dir)).certPem;
-    this.caData = Buffer.from(this.caPem).toString('base64');
-    const keys = controlPlane.createSigningKeys();
-    this.#signingKey = keys.privateKey;
+    const { eks, paper, created, controllerManager, podSecurity, namespaces, crds } = this.options;
+    const { name, account, region } = this;
+    this.#apiServer = paper ? undefined : await rig.station.apiServer({ region, eks, podSecurity });
+    const source = this.#apiServer ?? (await createIdentity(rig.station, region));
+    const { id, dir, issuer, caPem, adminToken, signingKey, builtInRoles } = source;
+    const { endpoint = `https://${id}.${region}.eks.invalid` } = source;
+    const caData = Buffer.from(caPem).toString('base64');
+    Object.assign(this, { id, dir, issuer, endpoint, caPem, caData, adminToken });
 
-    let builtInRoles;
     if (!paper) {
       this.#writeKubeconfig(this.kubeconfig, {});
-      this.#servers.push(await controlPlane.startApiServer(rig, this, keys.privateKey));
-      builtInRoles = await controlPlane.aggregateBuiltInRoles(this);
-      if (controllerManager) this.#servers.push(await controlPlane.startControllerManager(rig, this));
+      if (controllerManager) this.#controllerManager = await startControllerManager(rig, this);
       for (const namespace of namespaces) await this.ensureNamespace(namespace);
       await this.installCrds(crds);
     }
     if (!eks) return this;
 
-    const { id, name, account, region, endpoint, caData, issuer, adminToken } = this;
     await rig.addAccount(account, { partition: partitionOf(region) });
     const description = { id, name, account, region, endpoint, caData, issuer, adminToken, created, builtInRoles };
-    await rig.control('addCluster', { ...description, signingKey: keys.publicKey });
+    await rig.control('addCluster', { ...description, signingKey });
     const settings = Object.fromEntries(Object.keys(EKS_DEFAULTS).map((key) => [key, this.options[key]]));
     await this.update({
       ...settings,
@@ -145,17 +139,17 @@ class Cluster extends KubeClient {
 
   /** The second step: new connections get a certificate from the successor. EKS goes on reporting both. */
   activateCa() {
-    return controlPlane.replaceServerCertificate(this.#rig, this, this.#successorCa);
+    return this.#apiServer.useCertificateOf(this.#successorCa);
   }
 
   /** The API server stops, and its objects stay. */
   async goOffline() {
-    await Promise.all(this.#servers.splice(0).map((server) => server.stop()));
+    await Promise.all([this.#apiServer?.stop(), this.#controllerManager?.stop()]);
   }
 
   async comeBack() {
-    this.#servers.push(await controlPlane.startApiServer(this.#rig, this, this.#signingKey));
-    if (this.options.controllerManager) this.#servers.push(await controlPlane.startControllerManager(this.#rig, this));
+    await this.#apiServer.resume();
+    if (this.options.controllerManager) this.#controllerManager = await startControllerManager(this.#rig, this);
   }
 
   async destroy() {
@@ -180,7 +174,7 @@ class Cluster extends KubeClient {
 
   #writeKubeconfig(file, { token = this.adminToken, namespace }) {
     const server = { server: this.endpoint, 'certificate-authority-data': this.caData };
-    writeFiles('', { [file]: controlPlane.kubeconfigOf(this.context, server, { token }, namespace) });
+    writeFiles('', { [file]: kubeconfigOf(this.context, server, { token }, namespace) });
     return file;
   }
 

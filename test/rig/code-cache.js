@@ -11,6 +11,8 @@ const repository = path.join(__dirname, '..', '..');
 const LASTING = ['node_modules', 'dist'].map((folder) => path.join(repository, folder, path.sep));
 const isLasting = (file) => LASTING.some((folder) => file?.startsWith(folder));
 
+const KUBERNETES_CLIENT = path.join(__dirname, 'kubernetes-client.js');
+
 const [, program = '', firstArgument = ''] = process.argv;
 /** Synth copies these scripts into every stack, so they are known by their content. */
 const isBundle = path.basename(program) === 'main.cjs' && fs.existsSync(program);
@@ -68,7 +70,11 @@ Module.prototype._compile = function (text, filename, format) {
   const body = text
     .replace(/^#!.*|\n\/\/# sourceMappingURL=data:.*\s*$/g, '')
     // Kept code cannot call import(), and for a built-in module require() does the same.
-    .replace(/await import(?=\("node:\w+"\))/g, 'await require');
+    .replace(/await import(?=\("node:\w+"\))/g, 'await require')
+    .replace(
+      "import('@kubernetes/client-node')",
+      `Promise.resolve(require(${JSON.stringify(KUBERNETES_CLIENT)}).load())`,
+    );
   if (!key || format === 'module' || /\bimport\(|^(import|export) /m.test(body))
     return compile.call(this, text, filename, format);
   const source = Module.wrap(body);

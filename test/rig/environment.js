@@ -4,9 +4,6 @@ const path = require('node:path');
 const { DEFAULT_REGION } = require('./names');
 const { PROVIDERS, bin, mirror, providerFolder, providerSource } = require('./programs');
 
-/** Outside jest a rig serves a benchmark, which must see programs start as a user's do. */
-const takesShortcuts = () => Boolean(globalThis.rigSession) && !process.env.RIG_COLD;
-
 function writeTerraformConfig(file, overrides) {
   const lines = overrides.map((name) => `    "${providerSource(name)}" = ${JSON.stringify(providerFolder(name))}\n`);
   const block = overrides.length ? `  dev_overrides {\n${lines.join('')}  }\n` : '';
@@ -17,9 +14,9 @@ function writeTerraformConfig(file, overrides) {
   return file;
 }
 
-function createEnvironment(dir, awsUrl) {
+function createEnvironment(dir, awsUrl, takesShortcuts) {
   const [home, tmp] = ['home', 'tmp'].map((name) => path.join(dir, name));
-  for (const folder of [path.join(home, '.aws'), tmp]) fs.mkdirSync(folder, { recursive: true });
+  fs.mkdirSync(tmp);
   const base = {
     PATH: [path.join(__dirname, 'wrappers'), bin, path.dirname(process.execPath), process.env.PATH].join(
       path.delimiter,
@@ -41,7 +38,7 @@ function createEnvironment(dir, awsUrl) {
     AWS_ENDPOINT_URL_STS: awsUrl,
     HTTPS_PROXY: awsUrl,
     NO_PROXY: '127.0.0.1',
-    ...(takesShortcuts() && {
+    ...(takesShortcuts && {
       GOMAXPROCS: '1', // Idle threads spin, and the other core has other tests to run.
       // No public CA is needed here, and parsing Node's own list is a sixth of a script's time.
       NODE_OPTIONS: `--use-openssl-ca --require ${JSON.stringify(require.resolve('./code-cache'))}`,

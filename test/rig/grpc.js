@@ -23,10 +23,10 @@ function call(session, method, body) {
   });
 }
 
-/** `connect` is called for each connection, with a promise of its end. It returns a `(method, body) => reply`. */
+/** `connect` is called for each connection. It returns a `(method, body) => reply`. */
 function createServer(service, connect) {
   return http2.createServer(LIMITS).on('session', (session) => {
-    const handle = connect(new Promise((resolve) => session.on('close', resolve)));
+    const handle = connect();
     session.on('error', () => {}); // The client exits without saying goodbye.
     session.on('stream', async (stream, { ':path': method }) => {
       stream.on('error', () => {});

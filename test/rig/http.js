@@ -6,7 +6,7 @@ const ecdhCurve = 'X25519';
 
 /** One JSON request. A body that is not JSON comes back as text. */
 function requestJson(url, { method = 'GET', headers, body, ca } = {}) {
-  const options = { method, ca, agent: false, headers: { 'content-type': 'application/json', ...headers } };
+  const options = { method, ca, headers: { 'content-type': 'application/json', ...headers } };
   return new Promise((resolve, reject) => {
     const request = (url.startsWith('https:') ? https : http).request(url, { ...options, ecdhCurve }, (response) => {
       let text = '';

@@ -10,6 +10,15 @@ function succeeded({ status, body }) {
   return body;
 }
 
+const kubeconfigOf = (name, cluster, user, namespace) => ({
+  apiVersion: 'v1',
+  kind: 'Config',
+  'current-context': name,
+  clusters: [{ name, cluster }],
+  users: [{ name, user }],
+  contexts: [{ name, context: { cluster: name, user: name, namespace } }],
+});
+
 /** A Kubernetes client, without the cost of starting kubectl. A subclass sets `endpoint`, `caPem` and `adminToken`. */
 class KubeClient {
   #resources = [];
@@ -148,4 +157,4 @@ class KubeClient {
   }
 }
 
-module.exports = { KubeClient };
+module.exports = { KubeClient, kubeconfigOf };

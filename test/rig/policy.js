@@ -4,8 +4,16 @@ const { accountOf } = require('./names');
 const respelled = (request) =>
   JSON.parse(JSON.stringify(request).replaceAll('kms:EncryptionContext:', 'aws:ResourceTag/EncryptionContext-'));
 
+const verdicts = new Map();
+
 /** Whether the documents allow a request, in the opinion of an evaluator that is not ours. */
-async function evaluate(request) {
+function evaluate(request) {
+  const key = JSON.stringify(request);
+  if (!verdicts.has(key)) verdicts.set(key, simulate(request));
+  return verdicts.get(key);
+}
+
+async function simulate(request) {
   const { runSimulation } = require('@cloud-copilot/iam-simulate');
   const { principal, action, resource, identityPolicies = [], resourcePolicy, boundary, context } = respelled(request);
   const principalKeys = /^arn:.*:(role|user)\//.test(principal)

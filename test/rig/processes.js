@@ -8,19 +8,29 @@ const { stripVTControlCharacters } = require('node:util');
 
 const START_TIMEOUT = 180_000;
 
-/** Every child of one rig. Each leads a process group, so that its own children end with it. */
+const flags = (values) => Object.entries(values).map(([name, value]) => `--${name}=${value}`);
+
+/** Every child of one rig or station. Each leads a process group, so that its own children end with it. */
 class Processes {
   #running = new Set();
   #stopped = false;
+  #inBackground;
 
-  constructor(logs) {
+  /** Processes `inBackground` do not keep this one alive, and end with it. */
+  constructor(logs, { inBackground = false } = {}) {
     this.logs = logs;
+    this.#inBackground = inBackground;
     fs.mkdirSync(logs, { recursive: true });
     this.reaper = spawn(process.execPath, [path.join(__dirname, 'reaper.js')], {
       detached: true,
       stdio: ['pipe', 'ignore', 'ignore'],
     });
     this.reaper.unref();
+  }
+
+  /** Names a folder that is deleted once all the processes have ended. A later call replaces it. */
+  removeAtEnd(folder = '') {
+    this.reaper.stdin.write(`folder ${folder}\n`);
   }
 
   /** Starts a command and collects what it prints. */
@@ -54,7 +64,7 @@ class Processes {
     while (!(await isReady().catch(() => false))) {
       if (Date.now() > deadline) problem = 'did not become ready';
       if (problem) throw new Error(`${name} ${problem}; the end of ${logFile}:\n${log().slice(-2000)}`);
-      await sleep(250);
+      await sleep(100);
     }
     return handle;
   }
@@ -84,10 +94,12 @@ class Processes {
       });
     });
     const stop = () => {
+      for (const part of [child, ...child.stdio]) part?.ref();
       signal('SIGKILL');
       return exited;
     };
     const handle = { child, exited, signal, stop };
+    if (this.#inBackground) for (const part of [child, ...child.stdio]) part?.unref();
     if (child.pid) {
       this.#running.add(handle);
       this.reaper.stdin.write(`started ${child.pid}\n`);
@@ -136,4 +148,4 @@ function checked(result, what) {
   return result;
 }
 
-module.exports = { Processes, freePort, isListening, plainText, checked };
+module.exports = { Processes, flags, freePort, isListening, plainText, checked };

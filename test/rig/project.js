@@ -3,11 +3,13 @@ const path = require('node:path');
 const { eventually } = require('./eventually');
 const { readJson, writeFiles } = require('./files');
 const { checked, plainText } = require('./processes');
-const { PROVIDERS, providerSource } = require('./programs');
+const { cache, PROVIDERS, providerSource } = require('./programs');
 const { configText, readState } = require('./stack-folder');
 
 const repository = path.join(__dirname, '..', '..');
+const LIBRARY = path.join('node_modules', 'cdktf-argocd-fleet');
 const OVERRIDES_WARNING = /Warning: Provider development overrides are in effect\n[^]*?\n - [^]*?\n\n[^]*?(\n\n|$)/g;
+const LOCAL_MODULE = /\bsource"?\s*[:=]\s*"\.[^"]*"/;
 const shellWord = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** A folder with an app, and Terraform to run on its stacks. */
@@ -25,7 +27,7 @@ class Project {
     this.dir = rig.folder('project');
     this.fleetFile = path.join(this.dir, 'fleet.yaml');
     fs.mkdirSync(path.join(this.dir, 'node_modules'));
-    fs.symlinkSync(repository, path.join(this.dir, 'node_modules', 'cdktf-argocd-fleet'));
+    fs.symlinkSync(repository, path.join(this.dir, LIBRARY));
     this.#writeSource(options);
   }
 
@@ -40,7 +42,7 @@ class Project {
       writeFiles(this.dir, { 'app.js': app });
       this.#source = { args: ['app.js'] };
     }
-    this.#source ??= { args: [path.join(repository, 'scripts', 'app.js')] };
+    this.#source ??= { args: [path.join(repository, 'dist', 'stacks', 'main.js')] };
     const command = [process.execPath, ...(this.#source.args ?? [])].map(shellWord).join(' ');
     const settings = { language: 'typescript', app: command, projectId: 'rig', sendCrashReports: 'false' };
     writeFiles(this.dir, { 'cdktf.json': JSON.stringify(settings) });
@@ -61,17 +63,29 @@ class Project {
 
   #start(program, args, cwd, options) {
     const command = this.#rig.processes.command(program, args, { cwd, env: this.#env(options) });
-    const started = Date.now();
-    const done = command.done.then((result) => {
-      const text = result.text.replace(OVERRIDES_WARNING, '');
-      const heading = `\n$ ${[program, ...args].join(' ')}\n# in ${cwd}: exit ${result.code} after ${Date.now() - started} ms\n`;
-      fs.appendFileSync(path.join(this.#rig.processes.logs, 'commands.log'), heading + text);
-      return { ...result, text };
-    });
-    return { ...command, done };
+    return { ...command, done: this.#logged([program, ...args], cwd, command.done) };
   }
 
-  async synth({ hcl = false, check = true, args = [], ...options } = {}) {
+  async #logged(words, cwd, done) {
+    const started = Date.now();
+    const result = await done;
+    const text = result.text.replace(OVERRIDES_WARNING, '');
+    const heading = `\n$ ${words.join(' ')}\n# in ${cwd}: exit ${result.code} after ${Date.now() - started} ms\n`;
+    fs.appendFileSync(path.join(this.#rig.processes.logs, 'commands.log'), heading + text);
+    return { ...result, text };
+  }
+
+  /** The warm process holds today's library, so an app of a released one starts afresh. */
+  #runApp(options) {
+    const [{ warmNode }, { args }, cwd] = [this.#rig.station, this.#source, this.dir];
+    const file = path.resolve(cwd, args.at(-1));
+    const isReleased = file.startsWith(cache) || fs.readlinkSync(path.join(cwd, LIBRARY)) !== repository;
+    const { warm = true } = { ...this.#options, ...options };
+    if (!warmNode || !warm || isReleased) return this.#start(process.execPath, args, cwd, options).done;
+    return this.#logged(['node', file], cwd, warmNode.run(file, { cwd, env: this.#env(options) }));
+  }
+
+  async synth({ hcl = false, check = true, ...options } = {}) {
     this.#writeSource(options);
     if (this.#source.stacks) return this.#writeStacks();
     const env = {
@@ -79,8 +93,7 @@ class Project {
       ...(hcl && { SYNTH_HCL_OUTPUT: 'true' }),
       ...options.env,
     };
-    const result = await this.#start(process.execPath, [...this.#source.args, ...args], this.dir, { ...options, env })
-      .done;
+    const result = await this.#runApp({ ...options, env });
     if (result.code === 0 && fs.existsSync(path.join(this.dir, 'cdktf.out', 'manifest.json'))) {
       // Terraform would read both forms.
       for (const stack of this.stackNames())
@@ -129,7 +142,7 @@ class Project {
     const settings = fs.existsSync(path.join(cwd, 'cdk.tf.json'))
       ? JSON.stringify(this.config(stack).terraform)
       : /^terraform \{[^]*?^\}/m.exec(fs.readFileSync(path.join(cwd, 'cdk.tf'), 'utf8'))?.[0];
-    const modules = configText(cwd).match(/\bsource"?\s*[:=]\s*"\.[^"]*"/g);
+    const modules = configText(cwd).match(new RegExp(LOCAL_MODULE, 'g'));
     const wanted = `${binary} ${settings} ${modules}`;
     if (this.#initialized.get(stack) === wanted && fs.existsSync(path.join(cwd, '.terraform'))) return;
     checked(
@@ -144,7 +157,8 @@ class Project {
     const cwd = this.stackDir(stack);
     if (!fs.existsSync(cwd)) throw new Error(`there is no stack ${stack} in ${this.dir}: was it synthesized?`);
     const { binary = this.#options.binary } = options;
-    await this.#initialize(stack, binary, options);
+    // Validating needs no backend.
+    if (args[0] !== 'validate' || LOCAL_MODULE.test(configText(cwd))) await this.#initialize(stack, binary, options);
     const env = { [`TF_CLI_ARGS_${args[0]}`]: '-no-color', ...options.env };
     const { child, output, signal, done } = this.#start(binary, args, cwd, { ...options, env });
     const printed = () => plainText(output.stdout + output.stderr);

@@ -1,13 +1,16 @@
 // Ends a rig's processes when its input closes, which happens however the test process ends.
+const fs = require('node:fs');
 const readline = require('node:readline');
 
 const groups = new Set();
+let folder;
 readline
   .createInterface({ input: process.stdin })
   .on('line', (line) => {
-    const [event, pid] = line.split(' ');
-    if (event === 'started') groups.add(Number(pid));
-    else groups.delete(Number(pid));
+    const [event, subject] = line.split(/ (.*)/);
+    if (event === 'folder') folder = subject;
+    else if (event === 'started') groups.add(Number(subject));
+    else groups.delete(Number(subject));
   })
   .on('close', () => {
     for (const group of groups) {
@@ -17,4 +20,5 @@ readline
         // It has already gone.
       }
     }
+    if (folder) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   });

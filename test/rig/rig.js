@@ -4,41 +4,38 @@ const path = require('node:path');
 const { ArgoCd, runK8sAuth } = require('./argocd');
 const { awsClients, createVpc } = require('./aws-clients');
 const { Cluster } = require('./cluster');
-const { startEtcd } = require('./control-plane');
-const { createEnvironment, credentialVariables } = require('./environment');
+const { credentialVariables } = require('./environment');
 const { writeFiles } = require('./files');
 const { createGitRepo } = require('./git');
 const { callControl } = require('./http');
 const { DEFAULT_ACCOUNT, HOME_REGIONS, deployerKeys, partitionOf, policyDocument } = require('./names');
-const { Processes, freePort, isListening } = require('./processes');
+const { Processes } = require('./processes');
 const { installPrograms } = require('./programs');
 const { Project } = require('./project');
 const schemas = require('./schemas');
-const { WarmProviders } = require('./warm-providers');
+const { Station } = require('./station');
 
 class Rig {
   #clusters = new Map();
   #accounts = new Map();
   #organization;
   #awsStarted;
-  #etcd;
   #chartFolder;
   #stopped;
 
-  constructor({ organization, aws = true }, awsUrl) {
+  constructor({ organization, aws = true }, station) {
     this.#organization = organization;
     this.hasAws = aws;
-    this.awsUrl = awsUrl;
+    const { awsUrl, baseEnv, fastTerraformEnv, warmProviders } = station;
+    Object.assign(this, { station, awsUrl, baseEnv, fastTerraformEnv, warmProviders });
     this.dir = fs.mkdtempSync(path.join(os.tmpdir(), 'rig-'));
     this.processes = new Processes(path.join(this.dir, 'logs'));
-    ({ base: this.baseEnv, fastTerraform: this.fastTerraformEnv } = createEnvironment(this.dir, awsUrl));
-    this.warmProviders = new WarmProviders(this);
     globalThis.rigSession?.rigs.push(this);
   }
 
   async start({ accounts = {}, clusters = {} }) {
     // Even without AWS the stand-in runs, as the proxy at which stray requests end.
-    this.#awsStarted = this.#startAws();
+    this.#awsStarted = this.station.startAws({ withMoto: this.hasAws, log: path.join(this.processes.logs, 'aws.log') });
     const wanted = this.hasAws ? { [DEFAULT_ACCOUNT]: {}, ...accounts } : {};
     const partitionFor = (id) => {
       const home = Object.values(clusters).find(({ account = DEFAULT_ACCOUNT, region }) => account === id && region);
@@ -53,36 +50,10 @@ class Rig {
     ]);
   }
 
-  async #startAws() {
-    const motoPort = await freePort();
-    const port = Number(new URL(this.awsUrl).port);
-    const env = {
-      ...this.baseEnv,
-      PORT: port,
-      MOTO_URL: `http://127.0.0.1:${motoPort}`,
-      MOTO_EC2_LOAD_DEFAULT_AMIS: 'false',
-    };
-    const start = (name, listensOn, program, ...args) =>
-      this.processes.server(name, program, args, { env, ready: () => isListening(listensOn) });
-    const { RIG_AWS_CLI } = this.baseEnv;
-    if (RIG_AWS_CLI)
-      this.processes.command('python', [path.join(__dirname, 'warm-aws-cli.py'), 'serve', RIG_AWS_CLI], {
-        env: this.baseEnv,
-      });
-    await Promise.all([
-      start('aws', port, process.execPath, path.join(__dirname, 'aws', 'main.js')),
-      this.hasAws && start('moto', motoPort, 'moto_server', '--host', '127.0.0.1', '--port', motoPort),
-    ]);
-  }
-
   async control(operation, input) {
     if (!this.hasAws) throw new Error('this rig was started with aws: false');
     await this.#awsStarted;
     return callControl(this.awsUrl, operation, input);
-  }
-
-  etcd() {
-    return (this.#etcd ??= startEtcd(this));
   }
 
   folder(name) {
@@ -226,8 +197,9 @@ class Rig {
   }
 
   stop({ keep = process.env.RIG_KEEP || globalThis.rigSession?.failed } = {}) {
-    return (this.#stopped ??= Promise.all([this.processes.stopAll(), this.warmProviders.close()]).then(() => {
-      if (keep) process.stderr.write(`The rig's logs and projects are in ${this.dir}\n`);
+    return (this.#stopped ??= this.processes.stopAll().then(async () => {
+      await this.station.giveBack({ keep });
+      if (keep) process.stderr.write(`The rig's logs and projects are in ${this.dir} and ${this.station.dir}\n`);
       else fs.rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
     }));
   }
@@ -235,7 +207,7 @@ class Rig {
 
 async function startRig(options = {}) {
   await installPrograms();
-  const rig = new Rig(options, `http://127.0.0.1:${await freePort()}`);
+  const rig = new Rig(options, await (globalThis.rigSession?.takeStation() ?? Station.take({ warm: false })));
   try {
     await rig.start(options);
   } catch (error) {

@@ -93,14 +93,21 @@ function crd(name) {
 }
 
 /**
- * The set's CRD spells out a whole template again for each kind of generator, at each depth, which costs an API server
- * seconds. In this copy, a generator's own template accepts any field.
+ * Argo CD's CRDs spell out a source or a template again wherever one can stand, which costs an API server and each of
+ * its clients seconds. In this copy any field is accepted in what only Argo CD writes, in a generator's own template,
+ * and in a generator inside another.
  */
 function lean(definition) {
-  const anyTemplate = (key, value) => (key === 'template' ? ANY_FIELD : value);
-  const leanGenerators = (key, value) =>
-    key === 'generators' ? JSON.parse(JSON.stringify(value, anyTemplate)) : value;
-  return JSON.parse(JSON.stringify(definition, leanGenerators));
+  const copy = JSON.parse(JSON.stringify(definition));
+  const { properties } = copy.spec.versions[0].schema.openAPIV3Schema;
+  for (const key of ['status', 'operation']) if (properties[key]) properties[key] = ANY_FIELD;
+  for (const { properties: fields = {} } of Object.values(
+    properties.spec.properties.generators?.items.properties ?? {},
+  )) {
+    if (fields.template) fields.template = ANY_FIELD;
+    if (fields.generators) fields.generators = { type: 'array', items: ANY_FIELD };
+  }
+  return copy;
 }
 
 /** The CRDs with this name or group. */

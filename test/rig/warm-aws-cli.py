@@ -38,6 +38,31 @@ def answer(caller, streams, main):
     caller.send(bytes([code or 0]))
 
 
+def load():
+    from awscli.clidriver import main
+    from botocore.loaders import JSONFileLoader, Loader
+
+    # The CLI's own data files never change. Making one token, which calls nothing, reads those that most calls need.
+    def remember(owner, name):
+        method, answers = getattr(owner, name), {}
+
+        def remembered(self, *args, **named):
+            key = (*args, *named.values())
+            if key not in answers:
+                answers[key] = method(self, *args, **named)
+            return answers[key]
+
+        setattr(owner, name, remembered)
+
+    remember(JSONFileLoader, 'load_file')
+    remember(Loader, 'list_available_services')
+    os.environ.update(AWS_ACCESS_KEY_ID='none', AWS_SECRET_ACCESS_KEY='none')
+    sys.argv = 'aws eks get-token --cluster-name none'.split()
+    main()
+    sys.stdout.flush()
+    return main
+
+
 def serve():
     import gc
     import socket
@@ -48,10 +73,10 @@ def serve():
     server.bind(f'{address}.new')
     server.listen()
     os.rename(f'{address}.new', address)
+    main = None
     while True:
         caller, _ = server.accept()
-        from awscli.clidriver import main  # Not sooner, since many rigs never call it.
-
+        main = main or load()  # Not sooner, since many tests never call it.
         if os.fork() == 0:
             try:
                 answer(caller, socket.recv_fds(caller, 1, 3)[1], main)

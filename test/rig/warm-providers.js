@@ -10,11 +10,16 @@ const grpc = require('./grpc');
 const { PROVIDERS, providerProgram, providerSource, scratch } = require('./programs');
 const { configText } = require('./stack-folder');
 
-/** Each provider's version of the plugin protocol. The others start too quickly to be worth it. */
-const PROTOCOLS = { aws: 5, kubernetes: 5, kubectl: 5, helm: 6 };
+/** Each provider's version of the plugin protocol. */
+const PROTOCOLS = { aws: 5, kubernetes: 5, kubectl: 5, helm: 6, time: 5, external: 5 };
+/** A command that installs its providers as a user does gets these from the mirror. */
+const SMALL = ['time', 'external'];
+/** These read no file. */
+const ANY_FOLDER = ['aws', 'time'];
 const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
-const IDLE_LIMIT = 8;
+const IDLE_LIMIT = 16;
 const GET_SCHEMA = /\/Get(Provider)?Schema$/;
+const STOP = /\/Stop(Provider)?$/;
 const CONFIGURE = /\/Configure(Provider)?$/;
 /** The AWS provider's slow calls whose answer depends only on the request. */
 const PURE = /\/(GetResourceIdentitySchemas|PrepareProviderConfig)$/;
@@ -26,10 +31,12 @@ const SCHEMA_FIELDS = [2, 3];
 const USUAL_TYPES = [
   /^aws_(iam_(role|policy|openid)|eks_|ssm_param|route$|vpc_security_group|ec2_transit_gateway_route)/,
   /^kubernetes_(secret|config_map|service_account|(cluster_)?role|annotations|resource)/,
-  /^(helm|kubectl)_/,
+  /^(helm_|kubectl_|time_|external$)/,
 ];
-/** The variables that decide where the AWS provider calls, and as whom. */
-const AWS_VARIABLE = /^(AWS_|TF_AWS_|HOME$)|_PROXY$/i;
+/** The variables that decide where a provider calls, and as whom. */
+const LOGIN_VARIABLE = /^(AWS_|TF_AWS_|KUBE|HELM_|HOME$)|_PROXY$/i;
+/** A process would remember the token of a login command, and the kinds that it has listed as `kubernetes_resources`. */
+const REMEMBERED = /client\.authentication\.k8s\.io|kubernetes_(resource|manifest)/;
 
 function environmentOf(pid) {
   const entries = fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').filter(Boolean);
@@ -37,15 +44,15 @@ function environmentOf(pid) {
 }
 
 class WarmProviders {
-  #rig;
+  #station;
   #front;
   #unconfigured = {};
   #idle = [];
   #answers = new Map();
   #types = new Set();
 
-  constructor(rig) {
-    this.#rig = rig;
+  constructor(station) {
+    this.#station = station;
   }
 
   /** The variables that make `wrappers/terraform` come here, whichever program runs it. */
@@ -61,50 +68,61 @@ class WarmProviders {
     (await this.#front)?.close();
   }
 
+  /** Ends the idle processes that can serve only one project's folder. */
+  forgetFolders() {
+    for (const provider of this.#idle.splice(0)) {
+      if (ANY_FOLDER.includes(provider.name)) this.#idle.push(provider);
+      else provider.stop();
+    }
+  }
+
   /** The wrapper sends its process id, becomes Terraform, and so holds the connection until the command ends. */
   #greet(wrapper) {
     wrapper.on('error', () => {});
     wrapper.once('data', (line) => {
-      const command = { pid: Number(line), folder: this.#rig.folder('providers'), leases: new Map() };
+      const pid = Number(line);
+      const command = { pid, env: environmentOf(pid), folder: this.#station.folder('providers'), leases: new Map() };
+      const installs = command.env.TF_CLI_CONFIG_FILE !== this.#station.fastTerraformEnv.TF_CLI_CONFIG_FILE;
+      const relayed = Object.entries(PROTOCOLS).filter(([name]) => !installs || !SMALL.includes(name));
       const servers = [];
-      const addresses = Object.entries(PROTOCOLS).map(([name, ProtocolVersion]) => {
+      const addresses = relayed.map(([name, ProtocolVersion]) => {
         const Addr = { Network: 'unix', String: path.join(command.folder, name) };
-        const server = grpc.createServer(`tfplugin${ProtocolVersion}.Provider`, (closed) =>
-          this.#instance(name, command, closed),
-        );
-        servers.push(server.listen(Addr.String));
+        const server = grpc.createServer(`tfplugin${ProtocolVersion}.Provider`, () => this.#instance(name, command));
+        servers.push(server.listen(Addr.String).unref());
         return [providerSource(name), { Protocol: 'grpc', ProtocolVersion, Pid: command.pid, Test: true, Addr }];
       });
       wrapper.write(`${JSON.stringify(Object.fromEntries(addresses))}\n`);
       wrapper.on('close', () => {
         for (const server of servers) server.close();
+        fs.rmSync(command.folder, { recursive: true, force: true });
         this.#release(command);
       });
     });
   }
 
   /** Each of Terraform's provider instances makes its own connection. Until it is configured, it needs no process. */
-  #instance(name, command, closed) {
+  #instance(name, command) {
     let configured;
     return async (method, body) => {
       if (GET_SCHEMA.test(method)) return this.#schemaFor(command, name, method, body);
       if (name === 'aws' && PURE.test(method)) return this.#stored(name, method, body);
-      if (!CONFIGURE.test(method))
-        return grpc.call((configured ?? (await this.#withoutConfiguration(name))).session, method, body);
-      if (name === 'aws') {
-        const lease = await this.#leaseAws(command, method, body);
+      if (CONFIGURE.test(method)) {
+        const lease = await this.#lease(command, name, method, body);
         configured = lease.provider;
         return lease.reply;
       }
-      // These remember tokens and the cluster's kinds, so each instance gets a new process, as it does without the rig.
-      configured = await this.#start(name, environmentOf(command.pid), fs.readlinkSync(`/proc/${command.pid}/cwd`));
-      closed.then(configured.stop);
-      return grpc.call(configured.session, method, body);
+      const provider = configured ?? (await this.#withoutConfiguration(name));
+      // After a Ctrl-C, a process may go on with its work or refuse any more.
+      if (STOP.test(method) && configured) configured.key = undefined;
+      return grpc.call(provider.session, method, body);
     };
   }
 
   #withoutConfiguration(name) {
-    return (this.#unconfigured[name] ??= this.#start(name, { ...this.#rig.baseEnv, ...this.#rig.fastTerraformEnv }));
+    return (this.#unconfigured[name] ??= this.#start(name, {
+      ...this.#station.baseEnv,
+      ...this.#station.fastTerraformEnv,
+    }));
   }
 
   #remembered(key, load) {
@@ -134,30 +152,41 @@ class WarmProviders {
     });
   }
 
-  /** A process only ever sees one configuration, so nothing can leak from another. It logs in anew for each command. */
-  #leaseAws({ pid, leases }, method, body) {
-    const variables = Object.entries(environmentOf(pid)).filter(([name]) => AWS_VARIABLE.test(name));
-    const key = JSON.stringify(variables.sort()) + grpc.fieldOf(body, CONFIG_FIELD).toString('base64');
-    const { baseEnv, fastTerraformEnv } = this.#rig;
-    const rest = Object.entries({ ...baseEnv, ...fastTerraformEnv }).filter(([name]) => !AWS_VARIABLE.test(name));
+  /** A configured process, until the command ends. One that has a `key` then waits for a command with the same. */
+  #lease({ pid, env, leases }, name, method, body) {
+    const { baseEnv, fastTerraformEnv } = this.#station;
+    const login = Object.entries(env).filter(([variable]) => LOGIN_VARIABLE.test(variable));
+    const rest = Object.entries({ ...baseEnv, ...fastTerraformEnv }).filter(([each]) => !LOGIN_VARIABLE.test(each));
+    const folder = fs.readlinkSync(`/proc/${pid}/cwd`);
+    const config = grpc.fieldOf(body, CONFIG_FIELD).toString('base64');
+    // The AWS provider only ever sees one configuration. The others make all their clients anew for each, and read files.
+    const place = ANY_FOLDER.includes(name) ? config : `${folder} ${fs.statSync(`/proc/${pid}/cwd`).ino}`;
+    const isReusable = ANY_FOLDER.includes(name) || (name !== 'external' && !REMEMBERED.test(configText(folder)));
+    const key = isReusable ? JSON.stringify([name, login.sort(), place]) : undefined;
+
     const configure = async () => {
-      const index = this.#idle.findIndex((provider) => provider.key === key);
+      const index = key ? this.#idle.findIndex((provider) => provider.key === key) : -1;
       const [idle] = index < 0 ? [] : this.#idle.splice(index, 1);
-      const provider = idle ?? { ...(await this.#start('aws', Object.fromEntries([...rest, ...variables]))), key };
+      const variables = key ? Object.fromEntries([...rest, ...login]) : env;
+      const provider = idle ?? { ...(await this.#start(name, variables, folder)), name, key };
       return { provider, reply: await grpc.call(provider.session, method, body) };
     };
-    if (!leases.has(key)) leases.set(key, configure());
-    return leases.get(key);
+    // Planning and applying share a process, if it may be used again.
+    const id = key ? key + config : Symbol();
+    if (!leases.has(id)) leases.set(id, configure());
+    return leases.get(id);
   }
 
   async #release({ leases }) {
-    for (const { value } of await Promise.allSettled(leases.values())) if (value) this.#idle.push(value.provider);
-    for (const provider of this.#idle.splice(0, this.#idle.length - IDLE_LIMIT)) provider.stop();
+    const providers = (await Promise.allSettled(leases.values())).flatMap(({ value }) => value?.provider ?? []);
+    this.#idle.push(...providers.filter(({ key }) => key));
+    const surplus = this.#idle.splice(0, this.#idle.length - IDLE_LIMIT);
+    for (const provider of [...providers.filter(({ key }) => !key), ...surplus]) provider.stop();
   }
 
   async #start(name, env, cwd) {
     const handshake = { TF_PLUGIN_MAGIC_COOKIE: COOKIE, PLUGIN_PROTOCOL_VERSIONS: PROTOCOLS[name] };
-    const { child, output, stop, done } = this.#rig.processes.command(providerProgram(name), [], {
+    const { child, output, stop, done } = this.#station.processes.command(providerProgram(name), [], {
       env: { ...env, ...handshake },
       cwd,
     });
@@ -168,7 +197,10 @@ class WarmProviders {
       });
       done.then(({ text }) => reject(new Error(`the provider ${name} ended: ${text}`)), reject);
     });
-    const session = http2.connect('http://provider', { ...grpc.LIMITS, createConnection: () => net.connect(socket) });
+    const session = http2.connect('http://provider', {
+      ...grpc.LIMITS,
+      createConnection: () => net.connect(socket).unref(),
+    });
     session.on('error', () => {}); // Its calls fail by themselves.
     return { session, stop };
   }

@@ -8,7 +8,7 @@ import { cache, withLock } from '../../rig/programs';
 
 export const FIRST_RELEASE = 'f239fd7';
 export const SECOND_RELEASE = '6258911';
-export const TODAYS_APP = 'scripts/app.js';
+export const TODAYS_APP = 'dist/stacks/main.js';
 
 const missing = [FIRST_RELEASE, SECOND_RELEASE].find(
   (commit) => spawnSync('git', ['cat-file', '-e', `${commit}^{commit}`], { cwd: root }).status !== 0,

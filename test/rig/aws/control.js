@@ -12,7 +12,16 @@ const { setRateLimits } = require('./throttle');
 
 const refusals = new EventEmitter();
 
-async function builtInRole(account, RoleName, statement) {
+let creations = Promise.resolve();
+
+/** In turn, since two clusters of one name share their nodes' role. */
+function builtInRole(...args) {
+  const created = creations.then(() => ensureRole(...args));
+  creations = created.catch(() => {});
+  return created;
+}
+
+async function ensureRole(account, RoleName, statement) {
   const arn = `arn:${accounts.get(account).partition}:iam::${account}:role/${RoleName}`;
   if (!(await findPrincipal(arn))) {
     const AssumeRolePolicyDocument = JSON.stringify(policyDocument({ Effect: 'Allow', ...statement }));

@@ -1,8 +1,12 @@
 const { TestEnvironment } = require('jest-environment-node');
+const { Station } = require('../station');
 
-/** Tells a file's rigs whether a test failed, so that they keep their logs, and stops any that it left running. */
+/**
+ * Tells a file's rigs whether a test failed, so that they keep their logs, and stops any that it left running. Unlike a
+ * test's modules, this one lasts as long as the worker, so the stations come from here.
+ */
 module.exports = class RigEnvironment extends TestEnvironment {
-  #session = { failed: false, rigs: [] };
+  #session = { failed: false, rigs: [], takeStation: () => Station.take({ warm: !process.env.RIG_COLD }) };
 
   async setup() {
     await super.setup();

@@ -17,7 +17,9 @@ export const examples = [
 
 /** Runs an example's app as `cdktf synth` would, but writes nothing outside `outdir`. */
 export function synthExample(file, outdir, env = {}) {
-  const args = file.endsWith('.ts') ? ['--require', require.resolve('tsx/cjs'), file] : ['scripts/app.js'];
+  const args = file.endsWith('.ts')
+    ? ['--require', require.resolve('../../rig/typescript'), file]
+    : ['dist/stacks/main.js'];
   execFileSync(process.execPath, args, {
     cwd: root,
     stdio: 'pipe',

@@ -1,0 +1,74 @@
+// Most of a small synth is loading modules. This runs one app after another in a process that keeps them loaded.
+const http = require('node:http');
+const Module = require('node:module');
+const path = require('node:path');
+const { inspect } = require('node:util');
+const { requestJson } = require('./http');
+const { freePort, isListening, plainText } = require('./processes');
+
+const repository = path.join(__dirname, '..', '..');
+const LASTING = ['node_modules', 'dist'].map((folder) => path.join(repository, folder, path.sep));
+/** CDKTF never forgets a token, so the process grows with each app. */
+const APPS_FOR_A_PROCESS = 60;
+
+class WarmNode {
+  #station;
+  #server;
+  #apps = 0;
+  #queue = Promise.resolve();
+
+  constructor(station) {
+    this.#station = station;
+  }
+
+  /** Gives what a command's `done` does. The app must finish without waiting for anything. */
+  run(file, { cwd, env }) {
+    const result = this.#queue.then(async () => {
+      if (this.#apps++ % APPS_FOR_A_PROCESS === 0) await this.#restart();
+      const { body } = await requestJson(this.#server.url, { method: 'POST', body: { file, cwd, env } });
+      return { ...body, text: plainText(body.stdout + body.stderr) };
+    });
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #restart() {
+    await this.#server?.stop();
+    const port = await freePort();
+    const env = { ...this.#station.baseEnv, NODE_PATH: path.join(repository, 'node_modules') };
+    const options = { env, ready: () => isListening(port) };
+    const server = await this.#station.processes.server('node', process.execPath, [__filename, port], options);
+    this.#server = { ...server, url: `http://127.0.0.1:${port}` };
+  }
+}
+
+/** The app gets its own variables, folder and output, and its own modules are loaded anew. */
+function runApp({ file, cwd, env }) {
+  const output = { stdout: '', stderr: '' };
+  for (const stream of Object.keys(output)) process[stream].write = (text) => Boolean((output[stream] += text));
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
+  process.chdir(cwd);
+  process.exitCode = 0;
+  try {
+    Module.createRequire(file)(file);
+  } catch (error) {
+    output.stderr += inspect(error);
+    process.exitCode = 1;
+  }
+  for (const name of Object.keys(require.cache))
+    if (name === file || !LASTING.some((folder) => name.startsWith(folder))) delete require.cache[name];
+  return { code: process.exitCode, ...output };
+}
+
+function serve(port) {
+  require('./typescript');
+  const answer = async (request, response) => {
+    const result = runApp(JSON.parse(Buffer.concat(await request.toArray())));
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(result));
+  };
+  http.createServer(answer).listen(port, '127.0.0.1');
+}
+
+if (require.main === module) serve(Number(process.argv[2]));
+module.exports = { WarmNode };
