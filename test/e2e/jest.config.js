@@ -8,6 +8,7 @@ const ONLY_IN_FULL_RUN = [
   'own-stack',
   'rig',
   'rig.lifecycle',
+  'scanner',
   'standby',
   'waves',
   'workflow-tofu',
@@ -21,8 +22,8 @@ module.exports = {
   testEnvironment: '<rootDir>/test/rig/jest/environment.js',
   reporters: ['default', '<rootDir>/test/rig/jest/skipped.js'],
   testSequencer: '<rootDir>/test/rig/jest/sequencer.js',
-  // Tests often wait for a controller, so a third worker keeps two cores busy.
-  maxWorkers: 3,
+  // Tests often wait for a controller, so it takes four workers to keep two cores busy.
+  maxWorkers: 4,
   testTimeout: 900_000,
   slowTestThreshold: 300,
 };

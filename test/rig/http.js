@@ -5,8 +5,9 @@ const https = require('node:https');
 const ecdhCurve = 'X25519';
 
 /** One JSON request. A body that is not JSON comes back as text. */
-function requestJson(url, { method = 'GET', headers, body, ca } = {}) {
-  const options = { method, ca, headers: { 'content-type': 'application/json', ...headers } };
+function requestJson(url, { method = 'GET', headers, body, ca, keepAlive = false } = {}) {
+  const agent = keepAlive ? undefined : false;
+  const options = { method, ca, agent, headers: { 'content-type': 'application/json', ...headers } };
   return new Promise((resolve, reject) => {
     const request = (url.startsWith('https:') ? https : http).request(url, { ...options, ecdhCurve }, (response) => {
       let text = '';

@@ -30,7 +30,7 @@ class KubeClient {
   ) {
     if (!this.adminToken) throw new Error(`${this.name} has no API server: it is a paper cluster, or was destroyed`);
     const headers = { authorization: `Bearer ${token}`, 'content-type': contentType, accept };
-    return requestJson(this.endpoint + path, { method, headers, body, ca: this.caPem });
+    return requestJson(this.endpoint + path, { method, headers, body, ca: this.caPem, keepAlive: true });
   }
 
   async get(kind, name, namespace) {

@@ -14,8 +14,6 @@ const { configText } = require('./stack-folder');
 const PROTOCOLS = { aws: 5, kubernetes: 5, kubectl: 5, helm: 6, time: 5, external: 5 };
 /** A command that installs its providers as a user does gets these from the mirror. */
 const SMALL = ['time', 'external'];
-/** These read no file. */
-const ANY_FOLDER = ['aws', 'time'];
 const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
 const IDLE_LIMIT = 16;
 const GET_SCHEMA = /\/Get(Provider)?Schema$/;
@@ -35,8 +33,17 @@ const USUAL_TYPES = [
 ];
 /** The variables that decide where a provider calls, and as whom. */
 const LOGIN_VARIABLE = /^(AWS_|TF_AWS_|KUBE|HELM_|HOME$)|_PROXY$/i;
-/** A process would remember the token of a login command, and the kinds that it has listed as `kubernetes_resources`. */
+/** A process remembers the token of a login command, and the kinds that it has listed for `kubernetes_resources`. */
 const REMEMBERED = /client\.authentication\.k8s\.io|kubernetes_(resource|manifest)/;
+const RELATIVE_KUBECONFIG = /config_path"?\s*[:=]\s*"[^/]/;
+
+/** Which commands a provider's process can serve: `any`, those of one `folder`, or only the one that starts it. */
+function reachOf(name, config) {
+  if (name === 'aws' || name === 'time') return 'any';
+  // The scripts that `external` runs get its folder and all its variables.
+  if (name === 'external' || REMEMBERED.test(config)) return 'command';
+  return name === 'helm' || RELATIVE_KUBECONFIG.test(config) ? 'folder' : 'any';
+}
 
 function environmentOf(pid) {
   const entries = fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').filter(Boolean);
@@ -71,7 +78,7 @@ class WarmProviders {
   /** Ends the idle processes that can serve only one project's folder. */
   forgetFolders() {
     for (const provider of this.#idle.splice(0)) {
-      if (ANY_FOLDER.includes(provider.name)) this.#idle.push(provider);
+      if (provider.reach === 'any') this.#idle.push(provider);
       else provider.stop();
     }
   }
@@ -158,21 +165,25 @@ class WarmProviders {
     const login = Object.entries(env).filter(([variable]) => LOGIN_VARIABLE.test(variable));
     const rest = Object.entries({ ...baseEnv, ...fastTerraformEnv }).filter(([each]) => !LOGIN_VARIABLE.test(each));
     const folder = fs.readlinkSync(`/proc/${pid}/cwd`);
-    const config = grpc.fieldOf(body, CONFIG_FIELD).toString('base64');
-    // The AWS provider only ever sees one configuration. The others make all their clients anew for each, and read files.
-    const place = ANY_FOLDER.includes(name) ? config : `${folder} ${fs.statSync(`/proc/${pid}/cwd`).ino}`;
-    const isReusable = ANY_FOLDER.includes(name) || (name !== 'external' && !REMEMBERED.test(configText(folder)));
-    const key = isReusable ? JSON.stringify([name, login.sort(), place]) : undefined;
+    const reach = reachOf(name, configText(folder));
+    // A folder that was deleted and made again is another one.
+    const place = reach === 'folder' && fs.statSync(`/proc/${pid}/cwd`).ino;
+    const key = reach === 'command' ? undefined : JSON.stringify([name, login.sort(), place]);
 
+    // Each provider makes all its clients anew when it is configured.
     const configure = async () => {
-      const index = key ? this.#idle.findIndex((provider) => provider.key === key) : -1;
+      const index = key ? this.#idle.findLastIndex((provider) => provider.key === key) : -1;
       const [idle] = index < 0 ? [] : this.#idle.splice(index, 1);
       const variables = key ? Object.fromEntries([...rest, ...login]) : env;
-      const provider = idle ?? { ...(await this.#start(name, variables, folder)), name, key };
+      const provider = idle ?? {
+        ...(await this.#start(name, variables, reach === 'any' ? undefined : folder)),
+        reach,
+        key,
+      };
       return { provider, reply: await grpc.call(provider.session, method, body) };
     };
-    // Planning and applying share a process, if it may be used again.
-    const id = key ? key + config : Symbol();
+    // Planning and applying share a process where they give it the same configuration.
+    const id = `${name} ${grpc.fieldOf(body, CONFIG_FIELD).toString('base64')}`;
     if (!leases.has(id)) leases.set(id, configure());
     return leases.get(id);
   }

@@ -2,23 +2,24 @@ const { default: Sequencer } = require('@jest/test-sequencer');
 
 /** Files that take long for their size. One that started late would end the run alone, with a core idle. */
 const LONG = [
-  'pipeline',
   'recovery',
-  'platform',
-  'teams',
-  'every-kind',
-  'upgrade-programs',
+  'pipeline',
   'workflow-deploy',
-  'constructs-fleet',
-  'workflow-validate',
+  'upgrade-programs',
+  'platform',
+  'every-kind',
   'tutorial',
+  'workflow-validate',
   'upgrade',
+  'constructs-fleet',
   'mishaps',
-  'scanner',
-  'workflow-package',
+  'aws-behaviour',
   'readme',
   'cli-adopt',
+  'account-stacks',
+  'cli-packed',
   'doctor-fleet',
+  'workflow-package',
   'hub-constructs',
 ];
 
