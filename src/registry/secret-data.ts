@@ -8,7 +8,7 @@ import { asBinaryData, CLEAR_THE_STATE } from '../secrets/secret-storage';
 import { revisionOf, stampFor } from '../secrets/stamp';
 import { TOKEN_PLACEHOLDER } from '../stored/script-requests';
 import { DataAwsSsmParameter, DataAwsSsmParametersByPath, type SecretV1 } from '../terraform/bindings';
-import { local, postcondition, precondition, setForEach, warnUnless } from '../terraform/blocks';
+import { local, precondition, setForEach, warnUnless } from '../terraform/blocks';
 import { code, expr, later } from '../terraform/encode';
 import { ephemeral } from '../terraform/ephemeral';
 import { explain } from '../terraform/explain';
@@ -94,14 +94,10 @@ export class SecretData {
       withDecryption: keepsSecretsInState,
     });
     adviseOnError(found, "If a spoke's tokenParameter is not found, store it in the hub's account and region.");
-    postcondition(
-      found,
-      expr`self.type == "SecureString"`,
-      `${code('self.name')} is not a SecureString, so plans and states would show its token. Store a new token as one.`,
-    );
     const paths = local(scope, 'TokenPaths', expr`${decisions}.token_paths`);
     setForEach(found, paths);
-    const parameters = expr`${found.fqn}`;
+    // Terraform would decode all the parameters for each instance that names one of them. A local is decoded once.
+    const parameters = local(scope, 'TokenParameters', expr`${found.fqn}`);
     // A token that was stored from a file ends in a line break, which no header may hold.
     const config = expr`merge(${contents}[key].config, {bearerToken = trimspace(token.value)})`;
     const data = expr`merge(${contents}[key].data, {config = jsonencode(${config})})`;
@@ -115,9 +111,21 @@ export class SecretData {
       data: local(apart, 'Tokens', expr`{for key, token in ${tokens} : key => ${data}}`),
       parameters,
     };
+    const plain = local(
+      scope,
+      'PlainTokens',
+      expr`{for key, found in ${parameters} : key => found.name if found.type != "SecureString"}`,
+    );
     precondition(
       this.input.resource,
-      expr`nonsensitive(sensitive(try(${tokens}[each.key].value != ${TOKEN_PLACEHOLDER}, true)))`,
+      expr`!can(${plain}[each.key])`,
+      `${expr`lookup(${plain}, each.key, "")`} is not a SecureString, so plans and states would show its token. Store a new token as one.`,
+    );
+    const isPublished = expr`nonsensitive(sensitive(token.value != ${TOKEN_PLACEHOLDER}))`;
+    const unpublished = local(apart, 'Unpublished', expr`[for key, token in ${tokens} : key if !${isPublished}]`);
+    precondition(
+      this.input.resource,
+      expr`!contains(${unpublished}, each.key)`,
       `The stack of the spoke ${code('each.key')} failed before it published its token. Deploy it again, and then the registry.`,
     );
     if (!keepsSecretsInState) this.reportLeftovers(paths);

@@ -1,4 +1,4 @@
-// Ten times the sets, teams or repositories in the usual fleet: its synth, and then the registry's first plan.
+// Ten times the sets, teams, repositories or spokes with tokens in the usual fleet: its synth, and then the registry's first plan.
 const { numbered, scaled, setOf, USUAL } = require('./fleet');
 const { tenfold } = require('./report');
 const { measureCommand, REGISTRY, sceneWithRecords } = require('./scene');
@@ -15,12 +15,20 @@ const teamOf = (index) => ({
   principals: { devs: { permissionSet: `Team${index}`, policy: 'edit' } },
 });
 
+const tokenParameterOf = (index) => `/bench/tokens/${index}`;
+const tokenSpokeOf = (index) => ({
+  access: 'stored-token',
+  server: `https://edge-${index}.example.com`,
+  tokenParameter: tokenParameterOf(index),
+});
+
 const KINDS = {
   sets: (count) => ({ applicationSets: numbered('app', count, setOf) }),
   repositories: (count) => ({
     repositories: numbered('repository', count, (index) => ({ url: `https://git.example.com/${index}.git` })),
   }),
   teams: (count) => ({ teams: numbered('team', count, teamOf) }),
+  'token spokes': (count, { spokes }) => ({ spokes: { ...spokes, ...numbered('edge', count, tokenSpokeOf) } }),
 };
 
 async function measure(rig, fleet) {
@@ -33,9 +41,11 @@ async function measure(rig, fleet) {
 
 async function* benchGrowth() {
   const { rig, fleet } = await sceneWithRecords(USUAL);
+  for (let index = 0; index < 10 * SMALLER; index++)
+    await rig.aws().ssm.putParameter({ Name: tokenParameterOf(index), Type: 'SecureString', Value: `token-${index}` });
   for (const [things, keysOf] of Object.entries(KINDS)) {
-    const base = await measure(rig, { ...fleet, ...keysOf(SMALLER) });
-    const ours = await measure(rig, { ...fleet, ...keysOf(10 * SMALLER) });
+    const base = await measure(rig, { ...fleet, ...keysOf(SMALLER, fleet) });
+    const ours = await measure(rig, { ...fleet, ...keysOf(10 * SMALLER, fleet) });
     yield tenfold('Synth and plan', things, SMALLER, base, ours);
   }
 }

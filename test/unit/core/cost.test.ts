@@ -24,6 +24,16 @@ test('the cluster secrets are checked together, since `self` would decode all of
   expect(steps).toContain('holds the token of');
 });
 
+test('no block with an instance for each token names the look-ups, which would decode all of them for each', () => {
+  const { data, ephemeral, resource } = stacks['acme-registry'];
+  const blocks = [data.aws_ssm_parameter, ephemeral.aws_ssm_parameter, resource.kubernetes_secret_v1].flatMap(
+    Object.values,
+  );
+  expect(blocks.map((block) => 'for_each' in block)).toEqual([true, true, true]);
+  expect(JSON.stringify(blocks)).not.toMatch(/\b(self|data|ephemeral)\.(type|aws_ssm_parameter)/);
+  expect(JSON.stringify(blocks)).toContain('is not a SecureString');
+});
+
 test("only tokens lose their stack traces, and only while a fleet's stacks are built", () => {
   // CDKTF takes a token's trace like this. The tests' own setup has switched off those of real tokens.
   const traceOfToken = () => {
