@@ -58,7 +58,7 @@ function runApp({ file, cwd, env }) {
   }
   for (const name of Object.keys(require.cache))
     if (name === file || !LASTING.some((folder) => name.startsWith(folder))) delete require.cache[name];
-  return { code: process.exitCode, ...output };
+  return { code: Number(process.exitCode ?? 0), ...output };
 }
 
 function serve(port) {

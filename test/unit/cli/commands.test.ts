@@ -73,6 +73,10 @@ describe('the program', () => {
     const { status, stderr } = node('--require', './spy.js', CLI, 'graph');
     expect({ status, stderr }).toEqual({ status: 0, stderr: expect.stringContaining('node_modules/commander/') });
     expect(stderr).not.toMatch(/node_modules\/(@aws-sdk|@inquirer)\//);
+    // So does the synth that it runs.
+    const synth = node('--require', './spy.js', path.join(ROOT, 'dist/stacks/main.js'));
+    expect(synth).toMatchObject({ status: 0, stderr: expect.stringContaining('provider-aws/lib/iam-role/') });
+    expect(synth.stderr).not.toMatch(/\/(cron-job-v1|kms-key|tanzu\/render|hub\/managed)\//);
   });
 });
 
