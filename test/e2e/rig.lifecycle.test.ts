@@ -215,7 +215,7 @@ test("a SecureString under a customer's key needs that key, and parameters do no
 });
 
 test('a rig without AWS has pods and client certificates, and leaves nothing listening', async () => {
-  const plain = await startRig({ aws: false, clusters: { only: { crds: ['crd.antrea.io'] } } });
+  const plain = await startRig({ aws: false, shared: false, clusters: { only: { crds: ['crd.antrea.io'] } } });
   const cluster = plain.cluster('only');
   const pod = { namespace: 'default', name: 'pod', serviceAccount: 'default' };
   await cluster.admitPod(pod);

@@ -25,7 +25,7 @@ onWarmStation('a rig finds nothing of the rig before it', async () => {
       buckets: (await rig.run('aws', ['s3', 'ls'])).stdout,
       inCluster: [await names('secrets'), await names('customresourcedefinitions')],
       servesArgoCd: (await cluster.request('GET', '/apis/argoproj.io/v1alpha1')).status === 200,
-      viewRules: (await cluster.get('clusterrole', 'view')).rules.length,
+      viewRules: (await cluster.get('clusterrole', 'view')).rules?.length,
       probeMayRead: (await cluster.request('GET', '/api/v1/secrets', { token })).status === 200,
       hasFileAtHome: existsSync(join(rig.baseEnv.HOME, 'left')),
     };

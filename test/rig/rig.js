@@ -207,7 +207,8 @@ class Rig {
 
 async function startRig(options = {}) {
   await installPrograms();
-  const rig = new Rig(options, await (globalThis.rigSession?.takeStation() ?? Station.take({ warm: false })));
+  const session = options.shared === false ? undefined : globalThis.rigSession;
+  const rig = new Rig(options, await (session?.takeStation() ?? Station.take({ warm: false })));
   try {
     await rig.start(options);
   } catch (error) {
