@@ -76,7 +76,7 @@ describe('the program', () => {
     // So does the synth that it runs.
     const synth = node('--require', './spy.js', path.join(ROOT, 'dist/stacks/main.js'));
     expect(synth).toMatchObject({ status: 0, stderr: expect.stringContaining('provider-aws/lib/iam-role/') });
-    expect(synth.stderr).not.toMatch(/\/(cron-job-v1|kms-key|tanzu\/render)\//);
+    expect(synth.stderr).not.toMatch(/\/(cron-job-v1|sqs-queue|tanzu\/render|hub\/managed)\//);
   });
 });
 
