@@ -92,6 +92,7 @@ class Station {
       else await server.stop();
     }
     this.warmProviders.forgetFolders();
+    await this.warmNode.endIfLarge();
     if (this.#moto) {
       const { status } = await requestJson(`${await this.#moto}/moto-api/reset`, { method: 'POST' });
       if (status !== 200) throw new Error(`moto answered its reset with ${status}`);

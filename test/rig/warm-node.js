@@ -24,7 +24,8 @@ class WarmNode {
   /** Gives what a command's `done` does. The app must finish without waiting for anything. */
   run(file, { cwd, env }) {
     const result = this.#queue.then(async () => {
-      if (this.#apps++ % APPS_FOR_A_PROCESS === 0) await this.#restart();
+      this.#server ??= await this.#start();
+      this.#apps++;
       const { body } = await requestJson(this.#server.url, { method: 'POST', body: { file, cwd, env } });
       return { ...body, text: plainText(body.stdout + body.stderr) };
     });
@@ -32,13 +33,20 @@ class WarmNode {
     return result;
   }
 
-  async #restart() {
-    await this.#server?.stop();
+  /** Call this between rigs, so that the apps of one rig all get the same process. */
+  async endIfLarge() {
+    if (this.#apps < APPS_FOR_A_PROCESS) return;
+    await this.#server.stop();
+    this.#server = undefined;
+    this.#apps = 0;
+  }
+
+  async #start() {
     const port = await freePort();
     const env = { ...this.#station.baseEnv, NODE_PATH: path.join(repository, 'node_modules') };
     const options = { env, ready: () => isListening(port) };
     const server = await this.#station.processes.server('node', process.execPath, [__filename, port], options);
-    this.#server = { ...server, url: `http://127.0.0.1:${port}` };
+    return { ...server, url: `http://127.0.0.1:${port}` };
   }
 }
 
