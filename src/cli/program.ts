@@ -1,4 +1,5 @@
-// The commands and their flags. Each command's code, with its dependencies, loads only when it runs.
+// The commands and their flags. Each command's code, with its dependencies, loads only when it runs: the build makes
+// imports lazy, so an action calls its command from an arrow function, and does not name it directly.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseClusterArn } from '../base/arn';
 import * as rules from '../base/rules';

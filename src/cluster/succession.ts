@@ -3,7 +3,7 @@
 // deletes the old one, and fail. So the object moves from one address to the other instead.
 import { TerraformResource, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
-import { valueAt } from '../base/documents';
+import { groupBy, valueAt } from '../base/documents';
 import { addressOf, Blocks } from '../terraform/blocks';
 import { explain } from '../terraform/explain';
 import { stableName } from '../terraform/ids';
@@ -18,11 +18,18 @@ class Occupancy {
   /** Most stacks retire nothing, so a place is worked out only when it is asked for. */
   readonly places = new Map<TerraformResource, () => string>();
   readonly retirees = new Set<Construct>();
+  private byPlace?: Map<string | undefined, TerraformResource[]>;
+
+  add(resource: TerraformResource, placeOf: () => string): void {
+    this.places.set(resource, placeOf);
+    this.byPlace = undefined;
+  }
 
   /** All the resources that have the place of this one. */
   rivalsOf(resource: TerraformResource): TerraformResource[] {
-    const place = this.places.get(resource)?.();
-    return [...this.places].filter(([, placeOf]) => placeOf() === place).map(([rival]) => rival);
+    const placeOf = (each: TerraformResource) => this.places.get(each)?.();
+    this.byPlace ??= groupBy(this.places.keys(), placeOf);
+    return this.byPlace.get(placeOf(resource)) ?? [];
   }
 }
 
@@ -39,7 +46,7 @@ export function occupy(resource: TerraformResource, cluster: EksClusterRef, subj
   ];
   let place: string | undefined;
   const placeOf = () => (place ??= JSON.stringify(where.map((part) => part && stableName(stack, part))));
-  Occupancy.of(stack).places.set(resource, placeOf);
+  Occupancy.of(stack).add(resource, placeOf);
 }
 
 /** A paused spoke's object has the index 0. Terraform adds and drops that by itself only where no block moves the object. */

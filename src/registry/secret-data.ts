@@ -122,10 +122,14 @@ export class SecretData {
       `${expr`lookup(${plain}, each.key, "")`} is not a SecureString, so plans and states would show its token. Store a new token as one.`,
     );
     const isPublished = expr`nonsensitive(sensitive(token.value != ${TOKEN_PLACEHOLDER}))`;
-    const unpublished = local(apart, 'Unpublished', expr`[for key, token in ${tokens} : key if !${isPublished}]`);
+    const unpublished = local(
+      apart,
+      'Unpublished',
+      expr`{for key, token in ${tokens} : key => true if !${isPublished}}`,
+    );
     precondition(
       this.input.resource,
-      expr`!contains(${unpublished}, each.key)`,
+      expr`!can(${unpublished}[each.key])`,
       `The stack of the spoke ${code('each.key')} failed before it published its token. Deploy it again, and then the registry.`,
     );
     if (!keepsSecretsInState) this.reportLeftovers(paths);
