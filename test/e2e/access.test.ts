@@ -13,6 +13,7 @@ import {
   UNKNOWN,
 } from './support/access';
 import { fleetOn, PROD_STACK, SHOP_ACCOUNT, TEAM_ACCOUNT } from './support/fleet';
+import { logsOf, textsIn } from './support/secrets';
 
 const EXTERNAL_ID = '-starts:like/a=flag';
 const SPOKES = ['shop', 'legacy', 'vault', 'edge', 'gke'];
@@ -187,20 +188,9 @@ describe('tokens', () => {
 
   test('appear in no synthesized file, output, log, plain parameter or state', async () => {
     const holdsToken = (text) => Object.values(tokens).some((token) => text.includes(token.split('.')[2]));
-    const filesIn = (folder) =>
-      fs
-        .readdirSync(folder, { recursive: true, withFileTypes: true })
-        .filter((entry) => entry.isFile())
-        .map((entry) => path.join(entry.parentPath, entry.name));
-    const logs = filesIn(path.join(rig.dir, 'logs'));
-    expect(
-      fs.readFileSync(
-        logs.find((file) => file.endsWith('commands.log')),
-        'utf8',
-      ),
-    ).toMatch(/SecureString/);
-    const files = [...filesIn(path.join(project.dir, 'cdktf.out')), ...logs];
-    expect(files.filter((file) => holdsToken(fs.readFileSync(file, 'utf8')))).toEqual([]);
+    const texts = { ...textsIn(path.join(project.dir, 'cdktf.out')), ...logsOf(rig) };
+    expect(texts['commands.log']).toMatch(/SecureString/);
+    expect(Object.keys(texts).filter((file) => holdsToken(texts[file]))).toEqual([]);
 
     const { ssm } = rig.aws();
     const { Parameters } = await ssm.getParametersByPath({

@@ -6,7 +6,7 @@ import { eventually, startRig } from '../rig';
 import { policyDocument } from '../rig/names';
 import { fleetOn, HUB_ACCOUNT, SHOP_ACCOUNT, TEAM_ACCOUNT, accountsOn } from './support/fleet';
 import { refusingWrites } from './support/refusing-writes';
-import { callS3, holders, textsIn, unzipPlan, versionsIn } from './support/secrets';
+import { callS3, holders, logsOf, textsIn, unzipPlan, versionsIn } from './support/secrets';
 
 const BUCKET = 'states';
 let rig, edge;
@@ -36,9 +36,9 @@ async function deploy(project, stack, options = {}) {
 
 async function expectNoMarks(project) {
   const states = await versionsIn(rig, BUCKET);
-  const logs = textsIn(path.join(rig.dir, 'logs'));
+  const logs = logsOf(rig);
   expect(Object.values(states).filter((text) => text.includes('"serial"')).length).toBeGreaterThan(2);
-  expect(logs[path.join(rig.dir, 'logs', 'commands.log')]).toContain('Apply complete');
+  expect(logs['commands.log']).toContain('Apply complete');
   expect(holders({ ...states, ...plans, ...logs, ...textsIn(path.join(project.dir, 'cdktf.out')) }, marks)).toEqual([]);
 }
 

@@ -50,6 +50,14 @@ export function textsIn(folder) {
   return Object.fromEntries(paths.map((file) => [file, fs.readFileSync(file, 'latin1')]));
 }
 
+/** The logs of the rig's commands and of its servers. `commands.log` has all that Terraform printed. */
+export function logsOf(rig) {
+  const logs = { ...textsIn(rig.processes.logs), ...textsIn(rig.station.processes.logs) };
+  const names = Object.keys(logs).map((file) => path.basename(file));
+  expect(names).toEqual(expect.arrayContaining(['moto.log', 'etcd.log', expect.stringMatching(/^apiserver-/)]));
+  return { ...logs, 'commands.log': logs[path.join(rig.processes.logs, 'commands.log')] };
+}
+
 /** A saved plan is a zip file, so a search of the file itself would find nothing. */
 export async function unzipPlan(rig, plan) {
   const folder = rig.folder('plan');
