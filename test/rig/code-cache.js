@@ -6,11 +6,9 @@ const Module = require('node:module');
 const path = require('node:path');
 const v8 = require('node:v8');
 const { Script } = require('node:vm');
+const { isLasting } = require('./lasting');
 
 const repository = path.join(__dirname, '..', '..');
-const LASTING = ['node_modules', 'dist'].map((folder) => path.join(repository, folder, path.sep));
-const isLasting = (file) => LASTING.some((folder) => file?.startsWith(folder));
-
 const KUBERNETES_CLIENT = path.join(__dirname, 'kubernetes-client.js');
 
 const [, program = '', firstArgument = ''] = process.argv;

@@ -3,11 +3,12 @@ const http = require('node:http');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect } = require('node:util');
+const pLimit = require('p-limit');
 const { requestJson } = require('./http');
+const { isLasting } = require('./lasting');
 const { freePort, isListening, plainText } = require('./processes');
 
 const repository = path.join(__dirname, '..', '..');
-const LASTING = ['node_modules', 'dist'].map((folder) => path.join(repository, folder, path.sep));
 /** CDKTF never forgets a token, so the process grows with each app. */
 const APPS_FOR_A_PROCESS = 60;
 
@@ -15,7 +16,7 @@ class WarmNode {
   #station;
   #server;
   #apps = 0;
-  #queue = Promise.resolve();
+  #inTurn = pLimit(1);
 
   constructor(station) {
     this.#station = station;
@@ -23,14 +24,12 @@ class WarmNode {
 
   /** Gives what a command's `done` does. The app must finish without waiting for anything. */
   run(file, { cwd, env }) {
-    const result = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       this.#server ??= await this.#start();
       this.#apps++;
       const { body } = await requestJson(this.#server.url, { method: 'POST', body: { file, cwd, env } });
       return { ...body, text: plainText(body.stdout + body.stderr) };
     });
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   /** Call this between rigs, so that the apps of one rig all get the same process. */
@@ -64,8 +63,7 @@ function runApp({ file, cwd, env }) {
     output.stderr += inspect(error);
     process.exitCode = 1;
   }
-  for (const name of Object.keys(require.cache))
-    if (name === file || !LASTING.some((folder) => name.startsWith(folder))) delete require.cache[name];
+  for (const name of Object.keys(require.cache)) if (name === file || !isLasting(name)) delete require.cache[name];
   return { code: Number(process.exitCode ?? 0), ...output };
 }
 

@@ -1,5 +1,6 @@
 // What tests can ask of the stand-in, outside AWS's own APIs.
 const { EventEmitter, once } = require('node:events');
+const pLimit = require('p-limit');
 const { accountOf, deployerKeys, partitionOf, policyDocument } = require('../names');
 const { EVERYTHING, isAllowed, trustInAccount } = require('./authorize');
 const eks = require('./eks-model');
@@ -12,14 +13,9 @@ const { setRateLimits } = require('./throttle');
 
 const refusals = new EventEmitter();
 
-let creations = Promise.resolve();
-
-/** In turn, since two clusters of one name share their nodes' role. */
-function builtInRole(...args) {
-  const created = creations.then(() => ensureRole(...args));
-  creations = created.catch(() => {});
-  return created;
-}
+/** Two clusters of one name share their nodes' role. */
+const inTurn = pLimit(1);
+const builtInRole = (...args) => inTurn(ensureRole, ...args);
 
 async function ensureRole(account, RoleName, statement) {
   const arn = `arn:${accounts.get(account).partition}:iam::${account}:role/${RoleName}`;
