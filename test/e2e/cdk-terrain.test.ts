@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import YAML from 'yaml';
 import { startRig } from '../rig';
-import { bin, extraBin } from '../rig/programs';
+import { bin, extraBin, installExtraPrograms } from '../rig/programs';
 import { TERRAIN_PEERS } from '../unit/support/cdk-terrain';
 import { root, samples } from '../unit/support/docs';
 import { HUB_ACCOUNT, SHOP_ACCOUNT } from './support/fleet';
@@ -52,6 +52,7 @@ async function synthesize({ hcl, env }) {
   return Object.fromEntries(Object.keys(stacks).map((name) => [name, configOf(name)]));
 }
 
+beforeAll(installExtraPrograms);
 beforeAll(async () => {
   project = await packedProject();
   await must('npx --no argocd-fleet init --name acme --fleet-file');

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NEWEST_TESTED_VERSIONS } from '../../src/base/providers';
 import { eventually, startRig } from '../rig';
-import { mirror, newestMirror } from '../rig/programs';
+import { installExtraPrograms, mirror, newestMirror } from '../rig/programs';
 import { accountsOn, actionsOf, fleetOn, SHOP_ACCOUNT } from './support/fleet';
 import { configMap } from './support/objects';
 
@@ -54,6 +54,7 @@ async function expectSync(value, ids = SPOKES) {
 
 const secretUids = async () => Object.values(await hub.clusterSecrets()).map(({ metadata }) => metadata.uid);
 
+beforeAll(installExtraPrograms);
 beforeAll(async () => {
   const clusters = {
     control: {},

@@ -5,11 +5,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { snapshotFleet } from 'cdktf-argocd-fleet/testing';
 import { writeFiles } from '../rig/files';
-import { extraBin } from '../rig/programs';
+import { extraBin, installExtraPrograms } from '../rig/programs';
 import { root, textOf } from '../unit/support/docs';
 import { examples, synthExample } from '../unit/support/examples';
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'scanner-'));
+beforeAll(installExtraPrograms);
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 
 /** Many examples have a stack in common, or the registry's module. One copy of each is kept. */

@@ -63,10 +63,9 @@ const providerProgram = (name, registry, source) =>
   path.join(providerFolder(name, registry, source), `terraform-provider-${name}_v${PROVIDERS[name]}`);
 const onPath = (program) => !spawnSync(program, ['--version'], { stdio: 'ignore' }).error;
 
-async function installPrograms() {
-  await installOnce(PACKAGES, linkPrograms);
-  await installOnce(EXTRA_PACKAGES);
-}
+const installPrograms = () => installOnce(PACKAGES, linkPrograms);
+/** Only tests of the full run need these, and each asks for them. */
+const installExtraPrograms = () => installOnce(EXTRA_PACKAGES);
 
 async function installOnce(packages, finish) {
   const folder = prefixOf(packages);
@@ -154,5 +153,6 @@ module.exports = {
   providerFolder,
   providerProgram,
   installPrograms,
+  installExtraPrograms,
   withLock,
 };
