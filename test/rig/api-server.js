@@ -24,6 +24,7 @@ async function createIdentity(station, region) {
   return { id, dir, issuer, signingKey: publicKey, caPem: (await createAuthority(station, dir)).certPem };
 }
 
+/** Every server has these, so that any rig can take it. They refuse everyone unless EKS knows the cluster. */
 function eksWebhooks(station, { dir, id }) {
   for (const hook of ['authenticate', 'authorize']) {
     writeFiles(dir, { [hook]: kubeconfigOf('eks', { server: `${station.awsUrl}/_${hook}/${id}` }, {}) });
@@ -60,7 +61,7 @@ class ApiServer extends KubeClient {
   #contentAtStart;
   #hasOtherCertificate = false;
 
-  /** `settings` are `{ region, eks, podSecurity }`. */
+  /** `settings` are `{ region, podSecurity }`. */
   static async start(station, settings) {
     const server = Object.assign(new ApiServer(), await createIdentity(station, settings.region), {
       settings,
@@ -81,7 +82,7 @@ class ApiServer extends KubeClient {
 
   /** Whether most rigs could use it. */
   get isUsual() {
-    return this.has({ region: DEFAULT_REGION, eks: true, podSecurity: undefined });
+    return this.has({ region: DEFAULT_REGION, podSecurity: undefined });
   }
 
   async resume() {
@@ -103,7 +104,6 @@ class ApiServer extends KubeClient {
       'service-account-key-file': 'signing.key',
       'service-account-signing-key-file': 'signing.key',
       'api-audiences': 'https://kubernetes.default.svc',
-      'authorization-mode': 'RBAC',
       'disable-admission-plugins': 'ServiceAccount',
       // These only cost time here.
       'enable-priority-and-fairness': false,
@@ -111,7 +111,7 @@ class ApiServer extends KubeClient {
       'etcd-count-metric-poll-period': 0,
       profiling: false,
       ...(settings.podSecurity && podSecurityDefault(this)),
-      ...(settings.eks && eksWebhooks(station, this)),
+      ...eksWebhooks(station, this),
     });
     const ready = async () =>
       (await this.request('GET', '/readyz')).status === 200 &&

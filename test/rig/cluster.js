@@ -76,7 +76,7 @@ class Cluster extends KubeClient {
     const rig = this.#rig;
     const { eks, paper, created, controllerManager, podSecurity, namespaces, crds } = this.options;
     const { name, account, region } = this;
-    this.#apiServer = paper ? undefined : await rig.station.apiServer({ region, eks, podSecurity });
+    this.#apiServer = paper ? undefined : await rig.station.apiServer({ region, podSecurity });
     const source = this.#apiServer ?? (await createIdentity(rig.station, region));
     const { id, dir, issuer, caPem, adminToken, signingKey, builtInRoles } = source;
     const { endpoint = `https://${id}.${region}.eks.invalid` } = source;

@@ -54,16 +54,17 @@ async function handleAws(request) {
 async function route(request) {
   const [, area, id, ...rest] = request.url.pathname.split('/');
   const review = (status) => json({ apiVersion: request.input.apiVersion, kind: request.input.kind, status });
+  const cluster = clusters.get(id);
   switch (area) {
     case '_rig':
       return json({ result: await operations[id](request.input) });
     case '_authenticate':
-      return review(await reviewToken(clusters.get(id), request.input.spec));
+      return review(cluster ? await reviewToken(cluster, request.input.spec) : { authenticated: false });
     case '_authorize':
-      return review(reviewAccess(clusters.get(id), request.input.spec));
+      return review(cluster ? reviewAccess(cluster, request.input.spec) : { allowed: false });
     case '_pod':
       Object.assign(request, { service: 'eks-auth', action: 'AssumeRoleForPodIdentity', resource: rest.join('/') });
-      return json(await podCredentials(clusters.get(id), ...rest));
+      return json(await podCredentials(cluster, ...rest));
     default:
       return handleAws(request);
   }
