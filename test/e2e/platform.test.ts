@@ -6,6 +6,7 @@ import { eventually, startRig } from '../rig';
 import { root } from '../unit/support/docs';
 import { serveCharts } from './support/chart-server';
 import { ExampleWorlds, HUB, PROD, TEAM } from './support/example-worlds';
+import { expectNoChangeAsHcl } from './support/formats';
 
 const CLUSTERS = {
   control: {},
@@ -21,7 +22,7 @@ const SETS = {
   'batch-us': [...ADD_ONS, 'search'],
 };
 
-let rig, charts, applications;
+let rig, charts, project, argocd, applications;
 
 beforeAll(async () => {
   rig = await startRig({ clusters: CLUSTERS });
@@ -37,10 +38,10 @@ beforeAll(async () => {
   for (const source of sources) source.repoURL = local(source.repoURL);
   for (const owner of Object.values({ ...fleet.projects, ...fleet.teams }))
     owner.sourceRepos = owner.sourceRepos.map(local);
-  const project = rig.project({ fleet });
+  project = rig.project({ fleet });
   await project.synth();
   await project.applyAll();
-  await rig.startArgoCd('control', { applicationSets: true });
+  argocd = await rig.startArgoCd('control', { applicationSets: true });
 });
 afterAll(async () => {
   charts?.close();
@@ -107,4 +108,9 @@ describe.each([
     const { accessEntry } = await rig.aws(account, cluster.region).eks.describeAccessEntry(node);
     expect(accessEntry.type).toBe('EC2_LINUX');
   });
+});
+
+test('applied as JSON and synced, it plans nothing as HCL', async () => {
+  await argocd.stop();
+  await expectNoChangeAsHcl(project);
 });

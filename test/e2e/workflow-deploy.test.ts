@@ -2,6 +2,7 @@
 import { startRig } from '../rig';
 import { examples } from '../unit/support/examples';
 import { ExampleWorlds, HUB, PROD, RIG } from './support/example-worlds';
+import { expectNoChangeAsHcl } from './support/formats';
 import { Administrator } from './support/permissions';
 import { pathWithRememberedTokens } from './support/remembered-tokens';
 
@@ -86,33 +87,14 @@ describe('an app of constructs, as the roles that `argocd-fleet roles` writes fo
   });
 });
 
-// moto reports neither a gateway route's attachment, nor the description of a rule whose source is a group.
-const isMotosLoss = ({ type, before }) =>
-  (type === 'aws_ec2_transit_gateway_route' && before?.blackhole) ||
-  (type === 'aws_vpc_security_group_ingress_rule' && before?.referenced_security_group_id && !before.description);
-
-/** Deploying them all takes ten minutes. Other files deploy the features of the rest, and all are validated. */
-const ALWAYS_DEPLOYED = ['sample', 'platform', 'managed', 'typed-fleet', 'client-certificate'];
+/** Deploying them all takes ten minutes. Other files deploy the platform and the rest's features, and all are validated. */
+const ALWAYS_DEPLOYED = ['sample', 'managed', 'typed-fleet', 'client-certificate'];
 const deployed = examples.filter(({ name }) => process.env.RIG_FULL || ALWAYS_DEPLOYED.includes(name));
 
 test.each(deployed)('$name, applied as JSON, plans nothing as HCL', async (example) => {
   const options = await worlds.project(example);
   const project = rig.project({ ...options, env: { ...options.env, PATH } });
-  const changesOf = async (stack) => {
-    const plan = await project.plan(stack);
-    if (plan.code === 1) throw new Error(plan.text);
-    return plan.code === 0 ? [] : plan.changes();
-  };
   await project.synth();
   await project.applyAll();
-  await project.synth({ hcl: true });
-  const lost = {};
-  for (const stack of project.stackNames()) {
-    const changes = await changesOf(stack);
-    expect({ stack, changes: changes.filter((change) => !isMotosLoss(change)) }).toEqual({ stack, changes: [] });
-    if (changes.length > 0) lost[stack] = changes;
-  }
-  // What moto loses, both formats must put back in the same way.
-  if (Object.keys(lost).length > 0) await project.synth();
-  for (const [stack, changes] of Object.entries(lost)) expect(await changesOf(stack)).toEqual(changes);
+  await expectNoChangeAsHcl(project);
 });

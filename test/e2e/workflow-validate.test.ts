@@ -34,11 +34,11 @@ test.each([
   const project = rig.project({ ...source, env: { ...source.env, FLEET_RENDER: 'skip' } });
   await project.synth();
   const stacks = project.stackNames().filter((stack) => isNew(project, stack));
-  for (const hcl of [false, true]) {
+  // The HCL is made from the JSON, and the other tests mostly run Terraform on JSON. So this pair finds the most.
+  const isExhaustive = !isExample || process.env.RIG_FULL;
+  for (const hcl of isExhaustive ? [false, true] : [true]) {
     if (hcl) await project.synth({ hcl });
-    // Each program reads one format of each example, unless all four pairs are asked for.
-    const isExhaustive = !isExample || process.env.RIG_FULL;
-    for (const binary of isExhaustive ? ['terraform', 'tofu'] : [hcl ? 'terraform' : 'tofu']) {
+    for (const binary of isExhaustive ? ['terraform', 'tofu'] : ['tofu']) {
       for (const stack of stacks) {
         // An example's bucket does not exist, and validating needs none.
         const env = { TF_CLI_ARGS_init: '-backend=false' };

@@ -15,11 +15,6 @@ export const RIG = {
     control: { namespaces: ['ns-1', 'adoption'], crds: ['argocd', 'argocds.argoproj.io', 'clusters.cluster.x-k8s.io'] },
     legacy: { account: PROD, namespaces: ['cart', 'pay'], controllerManager: true },
     vault: { account: PROD, controllerManager: true },
-    'own-control': { created: false },
-    'own-shop': { created: false, paper: true },
-    'module-control': { created: false, addons: [] },
-    'module-shop': { created: false, paper: true },
-    batch: { created: false },
   },
 };
 
@@ -86,6 +81,13 @@ export class ExampleWorlds {
       .replace('__dirname', JSON.stringify(join(root, dirname(file))));
   }
 
+  /** For a program that creates its hub's cluster and its spoke's. Gives its environment. */
+  async clustersToCreate(prefix, hubOptions = {}) {
+    await this.rig.addCluster(`${prefix}-control`, { created: false, ...hubOptions });
+    await this.rig.addCluster(`${prefix}-shop`, { created: false, paper: true });
+    return variables({ cluster_role_arn: this.rig.deployRole(HUB), subnet_ids: JSON.stringify(this.vpc.subnetIds) });
+  }
+
   // One method for each example that needs more than its clusters. It returns what to change in the fleet, or for a
   // program its environment.
 
@@ -119,6 +121,7 @@ export class ExampleWorlds {
   }
 
   async 'aws-auth-new-cluster'() {
+    await this.rig.addCluster('batch', { created: false });
     for (const role of ['control-plane', 'linux', 'windows', 'fargate'])
       await this.rig.createRole(HUB, `batch-${role}`);
     return variables({ subnet_ids: JSON.stringify(this.vpc.subnetIds) });
@@ -134,7 +137,7 @@ export class ExampleWorlds {
   }
 
   'cluster-module'() {
-    return this['own-stack']();
+    return this.clustersToCreate('module', { addons: [] });
   }
 
   'discovery-publisher'() {
@@ -174,7 +177,7 @@ export class ExampleWorlds {
   }
 
   'own-stack'() {
-    return variables({ cluster_role_arn: this.rig.deployRole(HUB), subnet_ids: JSON.stringify(this.vpc.subnetIds) });
+    return this.clustersToCreate('own');
   }
 
   async platform() {
