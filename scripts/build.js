@@ -39,10 +39,15 @@ function build({ types }) {
   for (const file of sourceFiles(['src/assets'])) fs.cpSync(file, path.join(dist, path.relative(root, file)));
 
   // Terraform runs these from a stack's folder, on machines with no node_modules.
-  for (const main of scripts.filter((file) => path.basename(file) === 'main.ts')) {
-    const outfile = path.join(dist, 'src', 'assets', path.basename(path.dirname(main)), 'main.cjs');
-    esbuild.buildSync({ ...common, entryPoints: [main], bundle: true, minify: true, outfile });
-  }
+  esbuild.buildSync({
+    ...common,
+    entryPoints: scripts.filter((file) => path.basename(file) === 'main.ts'),
+    outbase: 'src/runtime',
+    outdir: path.join(dist, 'src', 'assets'),
+    outExtension: { '.js': '.cjs' },
+    bundle: true,
+    minify: true,
+  });
 
   writeJsonSchema();
   if (fs.existsSync(commandLine)) fs.chmodSync(commandLine, 0o755);
