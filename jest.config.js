@@ -16,6 +16,7 @@ module.exports = {
     '^cdktf-argocd-fleet/testing$': '<rootDir>/src/testing/index.ts',
   },
   globalSetup: '<rootDir>/scripts/ensure-built.js',
+  testEnvironment: '<rootDir>/test/unit/support/environment.js',
   setupFiles: ['<rootDir>/test/unit/support/no-token-traces.js'],
   // By default jest leaves one core idle, which is half of a machine with two.
   maxWorkers: '100%',
