@@ -93,11 +93,8 @@ describe('TypeScript samples', () => {
   });
 
   test('compile', async () => {
-    const compilerOptions = { noEmit: true, incremental: false, tsBuildInfoFile: null, rootDir: '/' };
     const files = programs.map(({ dir }) => join(dir, 'main.ts'));
-    const config = { extends: join(root, 'tsconfig.json'), compilerOptions, include: [], files };
-    writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
-    expect(await node([require.resolve('typescript/bin/tsc'), '-p', folder], folder)).toBe('');
+    expect(await node([require.resolve('./support/type-errors'), ...files], folder)).toBe('');
   }, 300_000);
 
   test.each(programs)('$where runs', async ({ dir }) => expect(await node(['main.js'], dir)).toBe(''));

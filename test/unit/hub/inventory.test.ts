@@ -1,5 +1,5 @@
 // The one validation over all that an app's constructs say of each other.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TerraformVariable } from 'cdktf';
@@ -112,19 +112,10 @@ test("Argo CD's fields are typed, and newer ones go in spec", () => {
   const header = "import type { ApplicationOptions } from '../../src/gitops/application';";
   const lines = calls.map((call, index) => `export const a${index}: ApplicationOptions = { cluster: 'a', ${call} };`);
   writeFileSync(join(folder, 'calls.ts'), [header, ...lines].join('\n'));
-  const compilerOptions = { noEmit: true, incremental: false, tsBuildInfoFile: null };
-  writeFileSync(
-    join(folder, 'tsconfig.json'),
-    JSON.stringify({ extends: join(root, 'tsconfig.json'), compilerOptions, include: [], files: ['calls.ts'] }),
-  );
-  let output = '';
-  try {
-    execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '-p', folder], { encoding: 'utf8' });
-  } catch (error) {
-    output = error.stdout;
-  }
+  const args = [require.resolve('../support/type-errors'), join(folder, 'calls.ts')];
+  const { stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' });
   rmSync(folder, { recursive: true });
-  expect([...output.matchAll(/^\S+?\((\d+),/gm)].map(([, line]) => Number(line) - 2)).toEqual([2, 3, 4]);
+  expect([...stdout.matchAll(/^\S+?\((\d+),/gm)].map(([, line]) => Number(line) - 2)).toEqual([2, 3, 4]);
 }, 180_000);
 
 test("a second GitOps of the hub's name is refused, since each would delete the other's objects", () => {
