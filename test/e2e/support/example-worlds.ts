@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { mergeDocuments } from '../../../src/base/documents';
 import { checkFleetFile } from '../../../stacks/build/check';
 import { root } from '../../unit/support/docs';
+import { CLUSTER_ADMIN } from './hand-built-hub';
 import { createTransitGateway } from './transit-gateway';
 
 export const [HUB, PROD, TEAM] = ['111111111111', '222222222222', '333333333333'];
@@ -100,7 +101,9 @@ export class ExampleWorlds {
       ['staging', HUB, management, undefined, 'staging'],
     ]) {
       const { endpoint, caData } = rig.cluster(await this.cluster(account, 'eu-west-1', name));
-      await rig.aws(account).eks.createAccessEntry({ clusterName: name, principalArn });
+      const [{ eks }, entry] = [rig.aws(account), { clusterName: name, principalArn }];
+      await eks.createAccessEntry(entry);
+      await eks.associateAccessPolicy({ ...entry, policyArn: CLUSTER_ADMIN, accessScope: { type: 'cluster' } });
       const config = { awsAuthConfig: { clusterName: name, roleARN: roleArn }, tlsClientConfig: { caData } };
       await rig.cluster('control').apply({
         apiVersion: 'v1',
@@ -142,6 +145,11 @@ export class ExampleWorlds {
 
   'discovery-publisher'() {
     return { name: 'discovery' };
+  }
+
+  estate() {
+    const policyFile = join(root, 'examples/estate/shared/external-dns.json');
+    return { spokeDefaults: { podRoles: { external_dns: { policyFile } } } };
   }
 
   async managed() {
