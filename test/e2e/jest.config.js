@@ -22,8 +22,10 @@ module.exports = {
   testEnvironment: '<rootDir>/test/rig/jest/environment.js',
   reporters: ['default', '<rootDir>/test/rig/jest/skipped.js'],
   testSequencer: '<rootDir>/test/rig/jest/sequencer.js',
-  // Tests often wait for a controller, so it takes four workers to keep two cores busy.
-  maxWorkers: 4,
+  // Tests often wait for a controller, so it takes three workers to keep two cores busy.
+  maxWorkers: 3,
+  // A worker that has held a station takes longer to end than the half second that jest allows.
+  workerGracefulExitTimeout: 10_000,
   testTimeout: 900_000,
   slowTestThreshold: 300,
 };

@@ -11,7 +11,7 @@ const { WarmNode } = require('./warm-node');
 const { WarmProviders } = require('./warm-providers');
 
 /** Most rigs need no more. Even an idle one takes memory and time. */
-const SPARE_API_SERVERS = 3;
+const SPARE_API_SERVERS = 4;
 
 const idle = [];
 
