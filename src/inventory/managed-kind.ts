@@ -11,6 +11,7 @@ import {
   withSourceNamespace,
 } from '../argocd/checks/managed';
 import { normalizeRepository } from '../argocd/project-rules';
+import { withoutPatterns } from '../argocd/teams';
 import { CLUSTER_READ_WARNING, limitWarning, type RoleMembers } from '../aws/capability';
 import { type EcrSource, parseEcrAddress } from '../aws/ecr';
 import { isAtAws } from '../aws/role-repositories';
@@ -88,8 +89,9 @@ function checkObjects(inventory: Inventory, hub: HubEntry, capability: Capabilit
   const instance = { namespace: hub.destination.namespace, managed: capability };
   const readable = [...capability.readableRepositories, ...inventory.repositories.map(({ settings }) => settings)];
   let count = inventory.objectsOfKind('Application').length;
-  // Each of a team's namespaces has an Application in each cluster.
-  for (const team of inventory.teams) count += team.namespaces.length * inventory.clustersOf(team).length;
+  // Each namespace that Argo CD creates for a team takes an Application.
+  for (const team of inventory.teams)
+    count += withoutPatterns(team.namespaces).length * inventory.clustersWithNamespacesFor(team).length;
   for (const entry of inventory.objects) {
     const own = new Findings();
     checkOnManaged(inventory.objectOf(entry), instance, at(entry), own);

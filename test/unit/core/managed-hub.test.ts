@@ -103,6 +103,18 @@ describe('the fleet file', () => {
     expect(() => warningsOf(deployingTo('eu'))).toThrow('forbids');
   });
 
+  test("counts an Application for each namespace that Argo CD creates, and none for a team's pattern or a limited cluster", () => {
+    const labels = { tier: 'shop' };
+    const team = { sourceRepos: [source.repoURL], clusterSelector: labels, namespaces: ['cart', 'pay', 'web-*'] };
+    const warnings = warningsOf({
+      spokes: { ...many(59, { labels }), small: { labels, namespaces: ['cart', 'pay'] } },
+      applicationSets: many(40, { clusterSelector: {}, source }),
+      teams: { retail: team },
+    });
+    // The sets reach the hub and 60 spokes.
+    expect(warnings).toContainEqual(expect.stringContaining(`there are ${40 * 61 + 2 * 59} Applications`));
+  });
+
   test('a spoke of another access can still be retired, as it was deployed', () => {
     const retired = shop({ access: 'aws-auth', state: 'retired', clusterGone: true });
     expect(synth(managedFleet(retired))['acme-spoke-shop']).toEqual(synth(fleetOf(retired))['acme-spoke-shop']);
