@@ -7,6 +7,7 @@ import { expr } from './encode';
  * triggers runs whenever the live world has work for it, and leaves the next plan empty once that work is done.
  */
 export function latch(scope: Construct, id: string, isDue: string): string {
-  const moment = new PlainResource(scope, id, 'time_static', { rfc3339: expr`${isDue} ? plantimestamp() : null` });
+  // timestamp() is unknown while Terraform plans, so it always counts as a change, even twice in one second.
+  const moment = new PlainResource(scope, id, 'time_static', { rfc3339: expr`${isDue} ? timestamp() : null` });
   return expr`${moment.fqn}.id`;
 }

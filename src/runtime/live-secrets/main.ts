@@ -10,7 +10,7 @@ import { connect } from '../shared/connect';
 import type { Secret } from '../shared/secret';
 import { ForeignSets } from './foreign-sets';
 import { readRelease } from './release';
-import { stampOf } from './stamp';
+import { outlastEdits, stampOf } from './stamp';
 import { summarizeFor } from './summary';
 
 const PARALLEL_READS = 10;
@@ -23,23 +23,28 @@ async function listClusterSecrets(server: ApiServer, { namespace, fleet }: Query
   const secrets = await server.list<Secret>(`/api/v1/namespaces/${namespace}/secrets`, {
     labelSelector: `${SECRET_TYPE_LABEL}=cluster`,
   });
+  await outlastEdits(secrets);
   return { secrets: JSON.stringify(secrets.map((secret) => summarizeFor(fleet, secret))) };
 }
 
 /** Reads each secret by its name, which needs no more rights than the provider does. */
 async function readStamps(server: ApiServer, { secrets }: Query) {
   const foreignSets = new ForeignSets(server);
+  const found: Secret[] = [];
   const read = async (key: string, { namespace, name, renewedKey, cluster }: StampRequest) => {
     const answer = await server.request('GET', pathOf(namespace, name));
     if (answer.status === 404) return [key, JSON.stringify(ABSENT)] as const;
     if (answer.status !== 200) throw new Refused(answer);
     const secret = JSON.parse(answer.body) as Secret;
+    found.push(secret);
     const objection = cluster && (await foreignSets.objectionTo(namespace, secret, cluster));
     return [key, JSON.stringify({ ...stampOf(secret, renewedKey), objection: objection || undefined })] as const;
   };
   const limit = pLimit(PARALLEL_READS);
   const requests = Object.entries(JSON.parse(secrets) as Record<string, StampRequest>);
-  return Object.fromEntries(await Promise.all(requests.map(([key, request]) => limit(read, key, request))));
+  const stamps = await Promise.all(requests.map(([key, request]) => limit(read, key, request)));
+  await outlastEdits(found);
+  return Object.fromEntries(stamps);
 }
 
 /** The names come in several variables, since the system limits the length of each. */
